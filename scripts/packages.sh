@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Usage: scripts/packages.sh GROUP...
+#
+# Installs what the groups need and this host lacks. Without apt, it names what to install.
+#   engine   a working Docker or Podman
+#   images   what building the node image takes
+#   lvm      what the driver's tests run
+#   browser  what the report's tests run
+#   vm       QEMU, and what makes its disk
+#   jq       what reads results in scripts
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+
+missing=()
+
+# need PACKAGE COMMAND... wants the package unless one of the commands is there.
+need() {
+	local package=$1 name
+	shift
+	for name; do have "$name" && return; done
+	missing+=("$package")
+}
+
+need_header() {
+	echo "#include <$2>" | gcc -E - &>/dev/null || missing+=("$1")
+}
+
+need_engine() {
+	if [[ ${PLIMSOLL_ENGINE:-} != podman ]] && docker info &>/dev/null; then return; fi
+	# Docker was asked for by name, so Podman would not help; plimsoll gives the remedy.
+	if [[ ${PLIMSOLL_ENGINE:-} == docker ]]; then return; fi
+	have podman || missing+=(podman netavark aardvark-dns)
+}
+
+need_images() {
+	# The node image is made of Debian packages, so elsewhere it can only be pulled.
+	if [[ ${PLIMSOLL_IMAGES:-} == pull ]]; then return; fi
+	if [[ ${PLIMSOLL_IMAGES:-} != build ]] && ! have apt-get; then return; fi
+	need mmdebstrap mmdebstrap
+	need gcc gcc
+	need pkg-config pkg-config
+	need_header libc6-dev stdio.h
+	need_header libseccomp-dev seccomp.h
+}
+
+(($#)) || die "Usage: $0 GROUP..."
+for group; do
+	case $group in
+	engine) need_engine ;;
+	images) need_images ;;
+	lvm)
+		need lvm2 lvm
+		need thin-provisioning-tools thin_check
+		need xfsprogs mkfs.xfs
+		need e2fsprogs mkfs.ext4
+		;;
+	browser) need chromium chromium chromium-browser google-chrome ;;
+	vm)
+		need qemu-system-x86 qemu-system-x86_64
+		need qemu-utils qemu-img
+		need mmdebstrap mmdebstrap
+		need e2fsprogs mkfs.ext4
+		;;
+	jq) need jq jq ;;
+	*) die "Unknown package group: $group" ;;
+	esac
+done
+
+((${#missing[@]})) || exit 0
+read -ra missing <<<"$(printf '%s\n' "${missing[@]}" | sort -u | tr '\n' ' ')"
+have apt-get || die "Install these (Debian's names; Docker serves in place of Podman), then run this again: ${missing[*]}"
+
+say "Installing missing packages: ${missing[*]}"
+# One unreachable third-party source fails the update, yet leaves the lists that matter.
+as_root apt-get update -qq || say "apt-get update failed; going on with the lists that there are."
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+	-o DPkg::Lock::Timeout=300 "${missing[@]}" >&2

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Usage: test/vm/vm.sh [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]
+#
+# Runs COMMAND as root in a throwaway virtual machine that has Docker, cgroup v2, device-mapper
+# and no network. It streams the output and exits with the command's status, or with 2 if the
+# machine failed. A copy of the folder JOB is the working directory, /job. The user "tester" is
+# in the docker group. Paths are absolute, or relative to the repository's root.
+#
+#   --out DIR     receives what the command left in /job/out
+#   --save LAYER  keeps the changes to the root disk in this file, if the command succeeds
+#   --from LAYER  starts from a saved layer
+#
+# PLIMSOLL_VM_TIMEOUT (default 2h) bounds the run; PLIMSOLL_VM_MEMORY (default 8G) sizes it.
+#
+#   test/vm/vm.sh test/vm/guest dmsetup targets
+set -euo pipefail
+. "$(dirname "$0")/../../scripts/lib.sh"
+
+out='' from='' save=''
+while [[ ${1:-} == --* ]] && (($# > 1)); do
+	case $1 in
+	--out) out=$2 ;;
+	--from) from=$(realpath "$2") ;;
+	--save) save=$2 ;;
+	*) die "Unknown option: $1" ;;
+	esac
+	shift 2
+done
+(($# > 1)) && [[ -d $1 ]] || die "Usage: $0 [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]"
+job=$1
+shift
+
+disk=$(test/vm/disk.sh)
+scratch "$cache/vm"
+qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot -machine q35
+	-kernel "$disk/vmlinuz")
+
+# Nested hosts can offer a /dev/kvm on which no guest runs, so see a kernel get as far as its root.
+kvm_works() {
+	[[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo || return 1
+	timeout --foreground -s KILL 5 "${qemu[@]}" -accel kvm -cpu host -m 512 -serial "file:$work/probe" \
+		-append 'console=ttyS0 quiet panic=-1' &>/dev/null && grep -q 'mount root' "$work/probe"
+}
+
+if kvm_works; then
+	qemu+=(-accel kvm -cpu host)
+else
+	# Westmere has AES instructions but no AVX, which is slower emulated than absent.
+	qemu+=(-accel 'tcg,thread=multi' -cpu "${PLIMSOLL_VM_CPU:-Westmere}")
+fi
+
+mkdir -p "$work/job/out"
+cp -R "$job/." "$work/job"
+cp test/vm/guest/init.sh "$work/job/.init"
+printf '%q ' "$@" >"$work/job/.command"
+mkfs.ext4 -q -O ^has_journal -E lazy_itable_init=0 -N 65536 -d "$work/job" "$work/job.raw" 32G >/dev/null
+rm -rf "$work/job"
+truncate -s 4G "$work/result.raw"
+if [[ $from ]]; then backing=(-b "$from" -F qcow2); else backing=(-b "$disk/root.raw" -F raw); fi
+qemu-img create -q -f qcow2 "${backing[@]}" "$work/root.qcow2"
+
+kernel_args=(root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
+	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
+drive=if=virtio,cache=unsafe,discard=unmap
+cpus=$(nproc)
+: >"$work/output"
+# The parent-death signal ends the machine even when this script is killed outright.
+(cd "$work" && exec setpriv --pdeathsig TERM timeout --foreground "${PLIMSOLL_VM_TIMEOUT:-2h}" "${qemu[@]}" \
+	-smp $((cpus > 8 ? 8 : cpus)) -m "${PLIMSOLL_VM_MEMORY:-8G}" \
+	-initrd "$disk/initrd" -append "${kernel_args[*]}" -serial file:console -device virtio-rng-pci \
+	-drive "file=root.qcow2,format=qcow2,$drive" \
+	-drive "file=job.raw,format=raw,$drive" \
+	-drive "file=result.raw,format=raw,$drive" \
+	-device virtio-serial-pci -chardev file,id=output,path=output,append=on -device virtserialport,chardev=output) &
+machine=$!
+tail -n +1 -s 0.2 -f --pid $machine "$work/output" &
+ended=0
+wait $machine || ended=$?
+wait
+
+tar -xf "$work/result.raw" -C "$work" --no-same-owner
+if [[ ! -s $work/.status ]]; then
+	tail -n 40 "$work/console" >&2 || true
+	((ended != 124)) || die "The virtual machine outlasted PLIMSOLL_VM_TIMEOUT. Its console is above."
+	die "The virtual machine stopped before the command ended. Its console is above."
+fi
+status=$(<"$work/.status")
+if [[ $out ]]; then mkdir -p "$out" && cp -R "$work/out/." "$out"; fi
+if [[ $save ]] && ((status == 0)); then mv "$work/root.qcow2" "$save"; fi
+exit "$status"
