@@ -22,9 +22,14 @@ type Results struct {
 	Environment Environment `json:"environment"`
 	// Capabilities sets what the driver declares beside what the checks saw.
 	Capabilities []Capability `json:"capabilities,omitempty"`
+	// Verdicts is worked out from Checks whenever the results are saved.
+	Verdicts Verdicts `json:"verdicts,omitzero"`
 	// Checks has one entry for each check and each benchmark, run or not.
 	Checks     []Check  `json:"checks"`
 	Benchmarks []Series `json:"benchmarks"`
+
+	// Source is the file that Load read.
+	Source string `json:"-"`
 }
 
 // Environment is what the verdicts and figures depend on.

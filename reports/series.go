@@ -60,6 +60,7 @@ const (
 
 // Summary describes a series. A figure that n cannot support is absent.
 type Summary struct {
+	// N counts the trials: samples and timeouts.
 	N    int      `json:"n"`
 	Min  *float64 `json:"min,omitempty"`
 	Max  *float64 `json:"max,omitempty"`

@@ -1,0 +1,195 @@
+package reports
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plimsoll/plimsoll/bench/stats/infer"
+)
+
+// alpha bounds the chance that sampling noise alone raises an alarm in a comparison.
+const alpha = 0.05
+
+// Comparison is what changed between two runs.
+type Comparison struct {
+	before, after *Results
+	checks        []checkChange
+	series        []seriesChange
+	// shared counts the checks and series that both runs have an answer for.
+	shared int
+}
+
+// checkChange has a zero Check for a run that lacks it.
+type checkChange struct {
+	id            string
+	before, after Check
+}
+
+func (c checkChange) newFailure() bool { return c.after.failsRun() && !c.before.failsRun() }
+
+// finding is the conclusion on one series.
+type finding string
+
+const (
+	regressed    finding = "REGRESSED"
+	moreTimeouts finding = "MORE TIMEOUTS"
+	improved     finding = "improved"
+	withinNoise  finding = "within noise"
+	tooFew       finding = "too few samples"
+	notJudged    finding = "not judged"
+	untrusted    finding = "invalid"
+	onlyBefore   finding = "not in the new run"
+	onlyAfter    finding = "not in the old run"
+)
+
+func (f finding) alarm() bool { return f == regressed || f == moreTimeouts }
+
+// seriesChange has a zero Series for a run that lacks it.
+type seriesChange struct {
+	name          string
+	before, after Series
+	finding       finding
+	// p is the significance of the move, in the direction that it took. It is NaN if there was no test.
+	p float64
+}
+
+// Compare sets a run beside an earlier one, or one driver beside another.
+func Compare(before, after *Results) *Comparison {
+	c := &Comparison{before: before.settled(), after: after.settled()}
+	ran := func(c Check) bool { return c.Status == Passed || c.Status == Failed }
+	pair(c.before.Checks, c.after.Checks, func(c Check) string { return c.ID }, func(either, before, after Check) {
+		if ran(before) && ran(after) {
+			c.shared++
+		}
+		if before.Status != after.Status || before.failsRun() != after.failsRun() {
+			c.checks = append(c.checks, checkChange{either.ID, before, after})
+		}
+	})
+	pair(c.before.Benchmarks, c.after.Benchmarks, Series.key, func(either, before, after Series) {
+		if before.trials() > 0 && after.trials() > 0 {
+			c.shared++
+		}
+		if before.trials()+after.trials() > 0 {
+			c.series = append(c.series, seriesChange{name: either.name(), before: before, after: after, p: math.NaN()})
+		}
+	})
+	c.judge()
+	return c
+}
+
+// pair visits the items of two lists that share a key, and those that have no match.
+func pair[T any](before, after []T, key func(T) string, visit func(either, before, after T)) {
+	unmatched := map[string]T{}
+	for _, item := range before {
+		unmatched[key(item)] = item
+	}
+	for _, item := range after {
+		visit(item, unmatched[key(item)], item)
+		delete(unmatched, key(item))
+	}
+	var none T
+	for _, item := range before {
+		if _, ok := unmatched[key(item)]; ok {
+			visit(item, item, none)
+		}
+	}
+}
+
+// Regressed reports a new failure, more timeouts or a series that is really worse.
+func (c *Comparison) Regressed() bool {
+	return slices.ContainsFunc(c.checks, checkChange.newFailure) ||
+		slices.ContainsFunc(c.series, func(s seriesChange) bool { return s.finding.alarm() })
+}
+
+// ExitCode is 1 for a regression. Otherwise it is 2 if the new run is unfinished
+// or shares nothing with the old, since a gate must not pass on no evidence.
+func (c *Comparison) ExitCode() int {
+	switch {
+	case c.Regressed():
+		return 1
+	case c.inconclusive() != "":
+		return 2
+	}
+	return 0
+}
+
+func (c *Comparison) inconclusive() string {
+	switch {
+	case c.after.Error != "" || checks(c.after.Checks).Count(Interrupted) > 0:
+		return "the new run did not finish"
+	case c.shared == 0:
+		return "no check or series ran in both"
+	}
+	return ""
+}
+
+func (c *Comparison) judge() {
+	var family []*seriesChange
+	var ps []float64
+	for i := range c.series {
+		s := &c.series[i]
+		if s.test(); s.finding == withinNoise {
+			family, ps = append(family, s), append(ps, s.p)
+		}
+	}
+	for i, p := range infer.Holm(ps) {
+		s := family[i]
+		if s.p = p; p > alpha || !s.beyondAllowance() {
+			continue
+		}
+		if s.finding = improved; s.worse() {
+			s.finding = regressed
+		}
+	}
+}
+
+// test finds the raw p-value, and leaves withinNoise on the series that judge has to decide.
+func (s *seriesChange) test() {
+	switch {
+	case s.after.trials() == 0:
+		s.finding = onlyBefore
+		return
+	case s.before.trials() == 0:
+		s.finding = onlyAfter
+		return
+	}
+	g := s.after.gate()
+	high, low := s.after.draws(), s.before.draws()
+	if !s.rose() {
+		high, low = low, high
+	}
+	if s.after.Unit == Ratio {
+		s.p = infer.RateExceeds(high, low)
+	} else {
+		// Half the allowance: a test against all of it would miss a real slowdown just beyond it.
+		s.p = infer.Exceeds(high, low, math.Sqrt(max(1, g.factor)))
+	}
+	s.p = min(1, 2*s.p) // The direction was chosen after looking.
+	switch {
+	case !g.descriptive && s.timesOutMore():
+		s.finding = moreTimeouts
+	case s.before.Invalid != "" || s.after.Invalid != "":
+		s.finding = untrusted
+	case g.factor == 0:
+		s.finding = notJudged
+	case 2*infer.SmallestP(len(high), len(low)) > alpha:
+		s.finding = tooFew // It could never be significant, so it does not weaken the others' tests.
+	default:
+		s.finding = withinNoise
+	}
+}
+
+// timesOutMore compares shares, because a longer run has more chances to time out.
+func (s *seriesChange) timesOutMore() bool {
+	return s.after.Timeouts > s.before.Timeouts && s.after.Timeouts*s.before.trials() > s.before.Timeouts*s.after.trials()
+}
+
+func (s *seriesChange) rose() bool { return s.after.estimate().Value > s.before.estimate().Value }
+
+func (s *seriesChange) worse() bool { return s.rose() != s.after.Unit.higherIsBetter() }
+
+func (s *seriesChange) beyondAllowance() bool {
+	g, before, after := s.after.gate(), s.before.estimate().Value, s.after.estimate().Value
+	high, low := max(before, after), min(before, after)
+	return high > low*g.factor && high-low > g.floor
+}

@@ -1,0 +1,46 @@
+package reports
+
+// gate says what it takes for a series to count as worse. The samples of one
+// run cannot show how much runs differ, so that allowance is stated here.
+type gate struct {
+	// factor is how many times worse the median must be. Zero means that only
+	// timeouts count. A Ratio has no use for it beyond that.
+	factor float64
+	// floor is the least change that matters, in the series' unit.
+	floor float64
+	// descriptive series raise no alarm at all.
+	descriptive bool
+}
+
+func (s Series) gate() gate {
+	if s.reference() {
+		return gate{descriptive: true}
+	}
+	switch s.ID + " " + s.Metric {
+	case benchBind + " bound":
+		return gate{factor: 1.33, floor: 5}
+	case benchBind + " pod-running": // The scheduler and kubelet move in steps of a second.
+		return gate{factor: 1.5, floor: 1000}
+	case benchBurst + " all-bound":
+		return gate{factor: 1.5, floor: 100}
+	case benchLifecycle + " expand", benchLifecycle + " snapshot", benchLifecycle + " restore", benchLifecycle + " delete":
+		return gate{factor: 1.5, floor: 100}
+	case benchZone + " conflict":
+		if s.Labels[LabelMode] == modeLate { // Any other mode's rate is chance.
+			return gate{factor: 1, floor: 0.1}
+		}
+	case benchEvict + " event": // The eviction loop's own period is 10 s.
+		return gate{factor: 2, floor: 10}
+	case benchWipe + " fill":
+		if s.Labels[LabelMethod] != methodDiscard { // A discard writes nothing, so it has no steady rate.
+			return gate{factor: 2}
+		}
+	case benchWipe + " reclaim":
+		return gate{factor: 2, floor: 500}
+	case benchWipe + " memory":
+		return gate{factor: 1.5, floor: 16}
+	case benchOOM + " state", benchOOM + " sweep", benchOOM + " charged", benchOOM + " shmem", benchOOM + " page-cache", benchEvict + " overshoot":
+		return gate{descriptive: true}
+	}
+	return gate{}
+}

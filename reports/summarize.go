@@ -1,0 +1,119 @@
+package reports
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plimsoll/plimsoll/bench/stats/infer"
+)
+
+// Summarize describes the series from its samples, whatever its Summary holds.
+func (s Series) Summarize() Summary {
+	values := s.values()
+	summary := Summary{N: len(values)}
+	if len(values) == 0 {
+		return summary
+	}
+	typical := s.estimate()
+	if typical.Confidence > 0 {
+		summary.CI = &Interval{Low: typical.Low, High: typical.High, Confidence: typical.Confidence}
+	}
+	summary.Mean = known(infer.Mean(values))
+	if s.Unit == Ratio {
+		return summary
+	}
+	summary.Min, summary.Max = known(slices.Min(values)), known(slices.Max(values))
+	summary.P50 = known(typical.Value)
+	summary.P90 = known(infer.Percentile(values, 90))
+	summary.P95 = known(infer.Percentile(values, 95))
+	summary.P99 = known(infer.Percentile(values, 99))
+	return summary
+}
+
+func known(v float64) *float64 {
+	if !infer.Finite(v) {
+		return nil
+	}
+	return &v
+}
+
+func (u Unit) higherIsBetter() bool { return u == MiBPerSecond }
+
+func (s Series) trials() int { return len(s.Samples) + s.Timeouts }
+
+// values is the samples, followed by the worst possible value for each timeout.
+func (s Series) values() []float64 {
+	worst := math.Inf(1)
+	switch {
+	case s.Unit == Ratio:
+		worst = 1
+	case s.Unit.higherIsBetter():
+		worst = math.Inf(-1)
+	}
+	return slices.Concat(s.Samples, slices.Repeat([]float64{worst}, max(0, s.Timeouts)))
+}
+
+// draws is one value for each independent trial or group.
+func (s Series) draws() []float64 {
+	reduce := infer.Median
+	if s.Unit == Ratio {
+		reduce = infer.Mean
+	}
+	return infer.Draws(s.values(), s.Groups, reduce)
+}
+
+// estimate is the typical figure: the rate of a Ratio, and the median otherwise.
+func (s Series) estimate() infer.Estimate {
+	values, draws := s.values(), s.draws()
+	if s.Unit != Ratio {
+		return infer.EstimateMedian(values, draws)
+	}
+	rate := infer.Wilson(infer.Mean(values), len(draws))
+	if s.Timeouts > 0 {
+		// A timeout could have gone either way, so the interval covers both.
+		least := infer.Mean(slices.Concat(s.Samples, make([]float64, s.Timeouts)))
+		rate.Low = infer.Wilson(least, len(draws)).Low
+	}
+	return rate
+}
+
+// flaw says why the series cannot be trusted, if it cannot.
+func (s Series) flaw() string {
+	if s.Invalid == "" && slices.ContainsFunc(s.Samples, notFinite) {
+		return "a sample was not a finite number"
+	}
+	return s.Invalid
+}
+
+func notFinite(v float64) bool { return !infer.Finite(v) }
+
+// settled is the series as it is saved and shown. JSON has no NaN or infinity,
+// and one such sample must not cost the whole run its results.
+func (s Series) settled() Series {
+	s.Invalid = s.flaw()
+	if len(s.Samples) == 0 || slices.ContainsFunc(s.Samples, notFinite) {
+		s.Samples = append([]float64{}, slices.DeleteFunc(slices.Clone(s.Samples), notFinite)...)
+		s.Groups, s.Outcomes = nil, nil
+	}
+	if s.Labels == nil {
+		s.Labels = Labels{}
+	}
+	if s.Predicted != nil {
+		s.Predicted = known(*s.Predicted)
+	}
+	s.Summary = s.Summarize()
+	return s
+}
+
+// settled is a copy of the results with everything derived filled in.
+func (r *Results) settled() *Results {
+	out := *r
+	out.FormatVersion = FormatVersion
+	out.Checks = append([]Check{}, r.Checks...)
+	out.Benchmarks = make([]Series, len(r.Benchmarks))
+	for i, s := range r.Benchmarks {
+		out.Benchmarks[i] = s.settled()
+	}
+	out.Verdicts = out.Judge()
+	return &out
+}

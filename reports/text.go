@@ -1,0 +1,66 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// maxFailuresShown keeps a summary readable, and within the size of a CI job summary.
+const maxFailuresShown = 50
+
+// PrintSummary writes the closing summary of a run, which ends with its outcome.
+func PrintSummary(w io.Writer, r *Results) error {
+	var b strings.Builder
+	for _, t := range []table{r.verdictTable(), r.causeTable(), r.headlineTable(), r.doubtTable()} {
+		t.Head = nil
+		b.WriteString(t.text())
+	}
+	b.WriteString(around("\n", r.caveat(), "\n"))
+	failures, more := r.shownFailures()
+	for _, c := range failures {
+		fmt.Fprintf(&b, "\nFAILED %s\n", brief(c.ID))
+		for _, f := range c.account() {
+			fmt.Fprintf(&b, "  %-14s %s\n", f.Name+":", brief(f.Value))
+		}
+		fmt.Fprintf(&b, "  %-14s %s\n", "Run again:", r.rerun(c.ID))
+	}
+	b.WriteString(around("\n", more, "\n"))
+	b.WriteString(around("\nError: ", oneLine(r.Error), "\n"))
+	fmt.Fprintf(&b, "\n%s: %s\n", r.outcome().Word, r.sentence())
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// sentence reads "12 passed, 1 failed, with lvm on Kubernetes v1.37.2, in 3 min 2 s."
+func (r *Results) sentence() string {
+	text := checks(r.Checks).Tally() + ", with " + r.Environment.target()
+	if r.Seconds > 0 {
+		text += ", in " + duration(r.Seconds)
+	}
+	return text + "."
+}
+
+func (r *Results) shownFailures() (shown checks, more string) {
+	failed := checks(r.Checks).failures()
+	if extra := len(failed) - maxFailuresShown; extra > 0 {
+		return failed[:maxFailuresShown], fmt.Sprintf("%d more failed: see %s.", extra, HTMLFile)
+	}
+	return failed, ""
+}
+
+// account is what a check has to say of its outcome.
+func (c Check) account() []fact {
+	reason := c.Reason
+	if c.Expected != "" && c.Seen != "" && strings.Contains(reason, c.Expected) && strings.Contains(reason, c.Seen) &&
+		len(reason)-len(c.Expected)-len(c.Seen) <= len("expected , but saw ") {
+		reason = "" // It only repeats the two.
+	}
+	var facts []fact
+	for _, f := range []fact{{"Reason", reason}, {"Expected", c.Expected}, {"Seen", c.Seen}, {"Known failure", c.KnownFailure}} {
+		if f.Value != "" {
+			facts = append(facts, fact{f.Name, visible(f.Value)})
+		}
+	}
+	return facts
+}
