@@ -1,5 +1,71 @@
+# Static programs, and one build cache for every target.
 export CGO_ENABLED := 0
 
-.PHONY: test-dm
-test-dm:
+DRIVER_PROGRAM := bin/plimsoll-driver-linux-$(shell go env GOARCH)
+SHELL_SCRIPTS := .ci/run $(wildcard scripts/*.sh test/vm/*.sh test/vm/guest/*.sh)
+
+.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults mutants \
+	generate lint release nightly site engine FORCE
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: engine build ## Run the checks and benchmarks, and write out/report.html; flags go in ARGS
+	@scripts/packages.sh images
+	bin/plimsoll run $(ARGS)
+
+build: $(DRIVER_PROGRAM) ## Build bin/plimsoll, and the driver beside it
+	go build -o bin/plimsoll ./cmd/plimsoll
+
+bin/plimsoll-driver-linux-%: FORCE
+	GOOS=linux GOARCH=$* go build -ldflags '-s -w' -o $@ ./cmd/plimsoll-driver
+
+images: engine build ## Pull or build the cluster's images
+	@scripts/packages.sh images
+	bin/plimsoll images
+
+engine:
+	@scripts/packages.sh engine
+
+test: images test-short test-host test-suites test-dm ## Run the next four
+
+test-short: ## Test what needs no engine, root or browser
+	go test -short ./...
+
+test-host: images ## Test each package in full, as root, with real LVM and a browser
+	scripts/test-host.sh
+
+test-suites: images ## Run the checks and benchmarks through go test
+	go test ./suites
+
+test-dm: ## Test the driver on device-mapper; takes PKGS and TESTFLAGS
 	test/vm/test-dm.sh
+
+test-vm: build ## Run plimsoll on Docker, cgroup v2 and device-mapper, not as root; takes SCENARIOS
+	test/vm/test-vm.sh
+
+test-faults: images ## Interrupt and break real runs, and check what they leave
+	go test -count=1 -timeout 60m ./test/faults
+
+mutants: images ## Show that the checks catch broken drivers
+	go run ./test/mutants
+
+generate: ## Regenerate the generated files
+	go generate ./...
+
+lint: ## Lint the Go code, the scripts and the workflows
+	@scripts/packages.sh shellcheck
+	shellcheck --external-sources --source-path=scripts:test/vm/guest $(SHELL_SCRIPTS)
+	scripts/tool.sh actionlint
+	go vet -tags dm ./...
+	scripts/tool.sh golangci-lint run
+
+release: ## Build the release archives in dist/, and publish nothing
+	scripts/tool.sh goreleaser release --snapshot --clean
+
+nightly: engine build ## Run one cell of the nightly matrix; takes KUBERNETES, PLIMSOLL_ENGINE, DRIVER and ARGS
+	scripts/nightly.sh $(ARGS)
+
+site: build ## Compare out/nightly with the last good night, and render out/site
+	scripts/site.sh

@@ -7,7 +7,7 @@
 #   lvm      what the driver's tests run
 #   browser  what the report's tests run
 #   vm       QEMU, and what makes its disk
-#   jq       what reads results in scripts
+#   jq, shellcheck
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
@@ -61,7 +61,7 @@ for group; do
 		need mmdebstrap mmdebstrap
 		need e2fsprogs mkfs.ext4
 		;;
-	jq) need jq jq ;;
+	jq | shellcheck) need "$group" "$group" ;;
 	*) die "Unknown package group: $group" ;;
 	esac
 done

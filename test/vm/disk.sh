@@ -4,9 +4,10 @@
 # Prints the folder that holds the virtual machine's kernel, initrd and root disk. It is built
 # from the host's own distribution, as root, unless one from the same inputs is in the cache.
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-[[ $(uname -sm) == "Linux x86_64" ]] && have apt-get ||
+[[ $(uname -sm) == "Linux x86_64" && -e /etc/debian_version ]] ||
 	die "The virtual machine needs Debian or Ubuntu on x86-64. Elsewhere, use a host with Docker, cgroup v2 and device-mapper."
 scripts/packages.sh vm
 

@@ -6,6 +6,7 @@
 # no network. Each runs in a copy of its package's folder. It fails if a test fails, if none ran,
 # or if a loop or device-mapper device is left. TESTFLAGS is split at spaces, with no quoting.
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
 read -ra patterns <<<"${PKGS:-./driver/...}"

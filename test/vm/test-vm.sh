@@ -6,6 +6,7 @@
 # configuration test/vm/NAME.yaml and the checks of test/vm/NAME.focus. Reports go to out/vm/NAME.
 # It fails unless each of those checks passed, nothing was left, and another volume group is intact.
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
 read -ra scenarios <<<"${SCENARIOS:-thick thin}"
@@ -28,7 +29,7 @@ node_layer() {
 	test/vm/vm.sh --save "$layer" "$work/load" ./load.sh
 }
 
-scripts/packages.sh jq
+PLIMSOLL_IMAGES=build scripts/packages.sh images jq
 scratch "$cache/vm"
 mkdir -p "$work/job/cache"
 cp bin/plimsoll "bin/plimsoll-driver-linux-$(go env GOARCH)" test/vm/guest/{e2e,devices,bystander}.sh "$work/job"

@@ -14,6 +14,7 @@
 #
 #   test/vm/vm.sh test/vm/guest dmsetup targets
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
 out='' from='' save=''
@@ -26,13 +27,13 @@ while [[ ${1:-} == --* ]] && (($# > 1)); do
 	esac
 	shift 2
 done
-(($# > 1)) && [[ -d $1 ]] || die "Usage: $0 [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]"
+[[ $# -gt 1 && -d $1 ]] || die "Usage: $0 [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]"
 job=$1
 shift
 
 disk=$(test/vm/disk.sh)
 scratch "$cache/vm"
-qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot -machine q35
+qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot -machine 'q35,sata=off,smbus=off'
 	-kernel "$disk/vmlinuz")
 
 # Nested hosts can offer a /dev/kvm on which no guest runs, so see a kernel get as far as its root.
@@ -46,7 +47,7 @@ if kvm_works; then
 	qemu+=(-accel kvm -cpu host)
 else
 	# Westmere has AES instructions but no AVX, which is slower emulated than absent.
-	qemu+=(-accel 'tcg,thread=multi' -cpu "${PLIMSOLL_VM_CPU:-Westmere}")
+	qemu+=(-accel 'tcg,thread=multi' -cpu Westmere)
 fi
 
 mkdir -p "$work/job/out"
