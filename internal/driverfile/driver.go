@@ -1,0 +1,60 @@
+// Package driverfile reads the file that describes a CSI driver: Kubernetes'
+// own -storage.testdriver format, with further keys that say how to install it.
+package driverfile
+
+import (
+	"time"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+)
+
+// Driver is a driver to test.
+type Driver struct {
+	// Name is the CSI driver's name.
+	Name string
+
+	// Objects are the manifests, in the order to apply them. A namespaced
+	// object that names no namespace belongs in "default".
+	Objects []*unstructured.Unstructured
+	// Images are loaded into the nodes from the local engine, which pulls those that it lacks.
+	Images []string
+	// Wait lists what must be ready before the checks start.
+	Wait []Workload
+	// SpareDevice is the size of an empty block device for each worker, or zero for none.
+	SpareDevice resource.Quantity
+	// SnapshotController asks for the snapshot CRDs and their controller, ahead of Objects.
+	SnapshotController bool
+
+	// Class or ExistingClass is the class under test. A file may give neither.
+	Class         *storagev1.StorageClass
+	ExistingClass string
+	// SnapshotClass or ExistingSnapshotClass is set when Capabilities has Snapshots.
+	SnapshotClass         *snapshotv1.VolumeSnapshotClass
+	ExistingSnapshotClass string
+
+	// Capabilities are those of fixtures.Capabilities that the file declares.
+	Capabilities sets.Set[fixtures.Feature]
+	// MountOption is set when Capabilities has MountOptions.
+	MountOption string
+	// MinSize is the smallest volume that the driver makes, or zero if the file does not say.
+	MinSize resource.Quantity
+	// Patience is the longest of the file's timeouts, or zero if it gives none.
+	Patience         time.Duration
+	ExpectedFailures []ExpectedFailure
+}
+
+// Workload names a Deployment, a DaemonSet or a StatefulSet.
+type Workload struct{ Kind, Namespace, Name string }
+
+// ExpectedFailure is a check that the driver is known to fail.
+type ExpectedFailure struct {
+	ID, Reason string
+	// Place is FILE:LINE, for a message about an ID that no check has.
+	Place string
+}
