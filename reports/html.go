@@ -1,14 +1,81 @@
 package reports
 
 import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
+	"strings"
 )
 
-func writeHTML(w io.Writer, r *Results, runs []*Results) error {
-	return writePage(w, "report.html", r.sentence())
+var (
+	//go:embed page/*.html
+	pageTemplates embed.FS
+	//go:embed page/style.css
+	pageStyle string
+	//go:embed page/filter.js
+	pageScript string
+)
+
+// reportView is what report.html shows.
+type reportView struct {
+	*Results
+	Outcome                    outcome
+	All                        checks
+	Target, Setting, When      string
+	Caveat                     string
+	Headlines                  []headline
+	Verdicts, Sections, Causes []group
+	Failures                   checks
+	Measurements               []measurement
+	Capabilities, Environment  table
+	Trend                      *trend
 }
 
-func writePage[V any](w io.Writer, name string, view V) error {
-	return template.Must(template.New(name).Parse("<!doctype html><pre>{{.}}</pre>")).Execute(w, view)
+// checkView is a check, with what its entry on the page needs.
+type checkView struct {
+	Check
+	Standing, Rerun string
+	Account         []fact
+}
+
+// Detail is what a check's entry opens to.
+func (v reportView) Detail(c Check) checkView {
+	return checkView{c, c.standing(), v.rerun(c.ID), c.account()}
+}
+
+func writeHTML(w io.Writer, r *Results, runs []*Results) error {
+	when := date(r.Started)
+	if r.Seconds > 0 {
+		when = joinSet(" · ", when, duration(r.Seconds))
+	}
+	return writePage(w, "report.html", reportView{
+		Results: r, Outcome: r.outcome(), All: r.Checks,
+		Target: r.Environment.target(), Setting: r.Environment.setting(), When: when, Caveat: r.caveat(),
+		Headlines: r.headlines(), Verdicts: slices.Concat(r.bySubject(), r.byProfile()),
+		Sections: r.bySection(), Causes: r.byCause(), Failures: checks(r.Checks).failures(),
+		Measurements: r.measurements(), Capabilities: r.capabilityTable(), Environment: r.environmentTable(),
+		Trend: newTrend(runs),
+	})
+}
+
+func writePage[V reportView | comparisonView](w io.Writer, name string, view V) error {
+	// A browser hashes the script after it has turned CRLF into LF.
+	script := strings.ReplaceAll(pageScript, "\r\n", "\n")
+	hash := sha256.Sum256([]byte(script))
+	pages, err := template.New(name).Funcs(template.FuncMap{
+		"style":  func() template.CSS { return template.CSS(pageStyle) },
+		"script": func() template.JS { return template.JS(script) },
+		"policy": func() string {
+			return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; " +
+				"script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+		},
+		"visible": visible, "brief": brief, "duration": duration, "plural": plural, "statuses": statuses,
+	}).ParseFS(pageTemplates, "page/*.html")
+	if err != nil {
+		return err
+	}
+	return pages.Execute(w, view)
 }

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -157,7 +156,7 @@ func (r *Results) seriesTable(id string) table {
 		if s.Invalid != "" {
 			tone = VerdictFailed
 		}
-		t.add(tone, cmp.Or(joinSet(" ", s.Metric, s.Labels.join(" ")), s.ID), s.count(), s.typical(), u.interval(s.estimate()),
+		t.add(tone, s.variant(), s.count(), s.typical(), u.interval(s.estimate()),
 			u.optional(sum.Min), u.optional(sum.P90), u.optional(sum.P95), u.optional(sum.P99), u.optional(sum.Max), lag)
 	}
 	return t

@@ -1,0 +1,116 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/plimsoll/plimsoll/reports/chart"
+)
+
+// measurement is one benchmark's part of the page.
+type measurement struct {
+	ID, Title string
+	Figures   []figure
+	Doubts    []string
+	Table     table
+}
+
+// figure is a chart or a map of outcomes, with what it means for the reader.
+type figure struct {
+	Title, Meaning string
+	chart.Chart
+	Map *outcomeMap
+}
+
+// measurements has an entry for every benchmark with series, known or not.
+func (r *Results) measurements() []measurement {
+	all := []measurement{
+		{ID: benchBind, Title: "Binding", Figures: r.bindFigures()},
+		{ID: benchZone, Title: "Zone conflicts", Figures: r.zoneFigures()},
+		{ID: benchOOM, Title: "Memory emptyDir", Figures: r.oomFigures()},
+		{ID: benchEvict, Title: "Eviction", Figures: r.evictFigures()},
+		{ID: benchWipe, Title: "Wiping", Figures: r.wipeFigures()},
+		{ID: benchBurst, Title: "Many claims at once", Figures: r.burstFigures()},
+		{ID: benchLifecycle, Title: "A volume's life", Figures: r.lifecycleFigures()},
+	}
+	for _, s := range r.Benchmarks {
+		i := slices.IndexFunc(all, func(m measurement) bool { return m.ID == s.ID })
+		if i < 0 {
+			i, all = len(all), append(all, measurement{ID: s.ID, Title: "Other measurement"})
+		}
+		if s.Invalid != "" {
+			all[i].Doubts = append(all[i].Doubts, brief(s.name()+" is invalid: "+s.Invalid))
+		}
+	}
+	for i := range all {
+		m := &all[i]
+		m.Table = r.seriesTable(m.ID)
+		m.Figures = slices.DeleteFunc(m.Figures, func(f figure) bool { return f.SVG == "" && f.Map == nil })
+		if len(m.Figures) == 0 {
+			m.Figures = r.plainFigures(m.ID)
+		}
+	}
+	return slices.DeleteFunc(all, func(m measurement) bool { return len(m.Table.Rows) == 0 })
+}
+
+// plainFigures draws series that have no figure of their own, a chart for each unit.
+func (r *Results) plainFigures(id string) []figure {
+	var units []Unit
+	byUnit := map[Unit]seriesList{}
+	for _, s := range r.Benchmarks {
+		if s.ID == id && s.trials() > 0 {
+			if byUnit[s.Unit] == nil {
+				units = append(units, s.Unit)
+			}
+			byUnit[s.Unit] = append(byUnit[s.Unit], s)
+		}
+	}
+	var figures []figure
+	for _, unit := range units {
+		figures = append(figures, figure{Title: "Samples", Meaning: stripKey, Chart: strips("", byUnit[unit], Series.variant)})
+	}
+	return figures
+}
+
+const stripKey = "Each dot is a sample, and the upright stroke is the median."
+
+// variant tells apart the series of one benchmark.
+func (s Series) variant() string { return cmp.Or(joinSet(" ", s.Metric, s.Labels.join(" ")), s.ID) }
+
+func labelled(label Label) func(Series) string {
+	return func(s Series) string { return cmp.Or(s.Labels[label], s.Metric) }
+}
+
+func (s Series) caption() string { return s.typical() + " · n = " + s.count() }
+
+func axisTitle(what string, unit Unit) string { return joinSet(", in ", what, brief(string(unit))) }
+
+// strips shows every sample, a row for each series.
+func strips(what string, list seriesList, label func(Series) string) chart.Chart {
+	if len(list) == 0 {
+		return chart.Chart{}
+	}
+	var rows []chart.Row
+	for i, s := range list {
+		rows = append(rows, chart.Row{
+			Label: brief(label(s)), Text: s.caption(), Dots: s.Samples, Colour: chart.Nth(i), Marks: []float64{s.estimate().Value},
+		})
+	}
+	return chart.Rows(chart.Axis{Title: axisTitle(what, list[0].Unit)}, rows)
+}
+
+// bar is a series' typical figure, with its confidence interval as a whisker.
+func bar(s Series, label string, colour chart.Colour, factor float64) chart.Row {
+	e := s.estimate()
+	return chart.Row{
+		Label: brief(label), Text: s.caption(), Low: e.Low * factor, High: e.High * factor,
+		Spans: []chart.Span{{To: e.Value * factor, Colour: colour}},
+	}
+}
+
+// sentences joins those that could be written.
+func sentences(parts ...string) string { return oneLine(joinSet(" ", parts...)) }
+
+// words turns a metric such as "node-selected" into a label.
+func words(s Series) string { return strings.ReplaceAll(s.Metric, "-", " ") }
