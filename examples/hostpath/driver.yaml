@@ -1,0 +1,37 @@
+# csi-driver-host-path, as a single instance on one worker. This is what `--driver hostpath` runs,
+# and a folder to copy for a driver of your own:
+#
+#   plimsoll run --driver examples/hostpath/driver.yaml
+Manifests:
+  - manifests
+Images:
+  - registry.k8s.io/sig-storage/hostpathplugin:v1.17.1
+  - registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.17.0
+  - registry.k8s.io/sig-storage/csi-attacher:v4.12.0
+  - registry.k8s.io/sig-storage/csi-provisioner:v6.4.1
+  - registry.k8s.io/sig-storage/csi-resizer:v2.3.1
+  - registry.k8s.io/sig-storage/csi-snapshotter:v8.7.1
+SnapshotController: true
+
+StorageClass:
+  FromName: true
+SnapshotClass:
+  FromName: true
+DriverInfo:
+  Name: hostpath.csi.k8s.io
+  SupportedSizeRange:
+    Min: 1Mi
+  # A filesystem volume is a folder on one node: it has no size of its own, and the driver
+  # ignores mount options and unknown parameters.
+  Capabilities:
+    attach: true
+    block: true
+    # Growth changes only the recorded size. A raw block device stays as it was made.
+    controllerExpansion: true
+    nodeExpansion: true
+    fsGroup: true
+    multipods: true
+    pvcDataSource: true
+    readWriteOncePod: true
+    snapshotDataSource: true
+    topology: true

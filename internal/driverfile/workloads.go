@@ -1,0 +1,110 @@
+package driverfile
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/plimsoll/plimsoll/internal/yamlfile"
+)
+
+var workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet"}
+
+// extraArgs are arguments for every container of one name.
+type extraArgs struct {
+	container string
+	args      []string
+	at        yamlfile.Value
+}
+
+func (l *loader) readWait(v yamlfile.Value) error {
+	var w Workload
+	err := yamlfile.Keys{
+		"Kind":      yamlfile.Enum(&w.Kind, workloadKinds...),
+		"Namespace": objectName(&w.Namespace),
+		"Name":      objectName(&w.Name),
+	}.Strict()(v)
+	if err == nil && (w.Kind == "" || w.Name == "") {
+		return v.Errorf("a workload needs both a Kind and a Name")
+	}
+	l.Wait = append(l.Wait, w)
+	return err
+}
+
+func (l *loader) readExtraArgs(container string, v yamlfile.Value) error {
+	extra := extraArgs{container: container, at: v}
+	err := yamlfile.List(maxItems, yamlfile.Append(&extra.args, yamlfile.Text))(v)
+	l.extraArgs = append(l.extraArgs, extra)
+	return err
+}
+
+func (l *loader) workloads() []*unstructured.Unstructured {
+	return slices.DeleteFunc(slices.Clone(l.Objects), func(object *unstructured.Unstructured) bool {
+		return object.GroupVersionKind().Group != "apps" || !slices.Contains(workloadKinds, object.GetKind())
+	})
+}
+
+func (l *loader) settleWait() {
+	var installed []Workload
+	for _, object := range l.workloads() {
+		installed = append(installed, Workload{object.GetKind(), cmp.Or(object.GetNamespace(), metav1.NamespaceDefault), object.GetName()})
+	}
+	if len(l.Wait) == 0 {
+		l.Wait = installed
+	}
+	for i, w := range l.Wait {
+		if w.Namespace != "" {
+			continue
+		}
+		l.Wait[i].Namespace = metav1.NamespaceDefault
+		if at := slices.IndexFunc(installed, func(in Workload) bool { return in.Kind == w.Kind && in.Name == w.Name }); at >= 0 {
+			l.Wait[i] = installed[at]
+		}
+	}
+}
+
+// container is a container of a workload in Objects. Changing it changes the workload.
+type container map[string]any
+
+func (l *loader) containers() []container {
+	var all []container
+	for _, object := range l.workloads() {
+		for _, key := range []string{"initContainers", "containers"} {
+			// A workload of another shape is for the API server to refuse.
+			field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template", "spec", key)
+			list, _ := field.([]any)
+			for _, item := range list {
+				if c, ok := item.(map[string]any); ok {
+					all = append(all, c)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (l *loader) settleContainers() error {
+	containers := l.containers()
+	for _, c := range containers {
+		// Under Always, which is the default for :latest, a node ignores the image that was loaded into it.
+		if image, _ := c["image"].(string); slices.Contains(l.Images, image) {
+			c["imagePullPolicy"] = "IfNotPresent"
+		}
+	}
+	for _, extra := range l.extraArgs {
+		named := slices.DeleteFunc(slices.Clone(containers), func(c container) bool { return c["name"] != extra.container })
+		if len(named) == 0 {
+			return extra.at.Errorf("no workload in the manifests has a container of this name")
+		}
+		for _, c := range named {
+			args, _ := c["args"].([]any)
+			for _, arg := range extra.args {
+				args = append(args, arg)
+			}
+			c["args"] = args
+		}
+	}
+	return nil
+}
