@@ -1,6 +1,7 @@
 package driverfile
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
@@ -83,6 +84,11 @@ func readClass[Class any](source classSource, kind, driverKey string) (*Class, e
 		return nil, source.at.Errorf("want one %s in %s, got %d", kind, path, len(found))
 	}
 	doc := found[0].at
+	if parameters := doc.Get("parameters"); parameters.Given() {
+		if err := yamlfile.Each(textParameter)(parameters); err != nil {
+			return nil, err
+		}
+	}
 	data, err := doc.JSON()
 	if err != nil {
 		return nil, err
@@ -96,4 +102,13 @@ func readClass[Class any](source classSource, kind, driverKey string) (*Class, e
 		return nil, doc.Errorf("the %s has no %s", kind, driverKey)
 	}
 	return class, nil
+}
+
+// textParameter catches the commonest mistake in a class, for which the decoder names no line.
+func textParameter(_ string, v yamlfile.Value) error {
+	data, err := v.JSON()
+	if err == nil && json.Unmarshal(data, new(string)) != nil {
+		return v.Errorf("want text: put the value in quotes")
+	}
+	return err
 }

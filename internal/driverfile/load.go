@@ -86,8 +86,8 @@ func load(fsys fs.FS, path string) (*Driver, []string, error) {
 		return nil, nil, err
 	}
 	l.settleCapabilities()
-	l.settleWait()
 	l.sortObjects()
+	l.settleWait()
 	return &l.Driver, l.warnings, nil
 }
 

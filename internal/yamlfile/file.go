@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -134,6 +135,9 @@ func (v Value) vet(node *yaml.Node, depth int, budget *int) error {
 				return v.Errorf("the key %s is already on line %d", Quote(key.Value), line)
 			}
 			firstLine[key.Value] = child.Line
+			if key.ShortTag() == "!!merge" && slices.ContainsFunc(mergeSources(node.Content[i+1]), notMapping) {
+				return v.Errorf("<< takes keys and values, or an alias of them")
+			}
 		}
 		if err := v.vet(child, depth+1, budget); err != nil {
 			return err
@@ -141,3 +145,5 @@ func (v Value) vet(node *yaml.Node, depth int, budget *int) error {
 	}
 	return nil
 }
+
+func notMapping(node *yaml.Node) bool { return resolve(node).Kind != yaml.MappingNode }

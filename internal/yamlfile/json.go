@@ -29,13 +29,11 @@ func (v Value) tree() (any, error) {
 			return err
 		})(v)
 	case yaml.SequenceNode:
-		items := []any{}
-		err := List(len(v.node.Content), func(child Value) error {
-			item, err := child.tree()
-			items = append(items, item)
-			return err
-		})(v)
-		return items, err
+		items, errs := make([]any, len(v.node.Content)), make([]error, len(v.node.Content))
+		for i := range items {
+			items[i], errs[i] = v.item(i).tree()
+		}
+		return items, join(errs)
 	}
 	text := v.node.Value
 	if value, ok := parseBool(text); ok && v.node.Style == 0 && (text[1:] == strings.ToLower(text[1:]) || text == strings.ToUpper(text)) {

@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -101,15 +100,18 @@ func (v Value) merged() []entry {
 		if resolve(pair[0]).ShortTag() != "!!merge" {
 			continue
 		}
-		sources := []*yaml.Node{resolve(pair[1])}
-		if sources[0].Kind == yaml.SequenceNode {
-			sources = sources[0].Content
-		}
-		for _, source := range sources {
+		for _, source := range mergeSources(pair[1]) {
 			all = append(all, Value{v.file, v.line, v.path, resolve(source)}.entries()...)
 		}
 	}
 	return all
+}
+
+func mergeSources(node *yaml.Node) []*yaml.Node {
+	if node = resolve(node); node.Kind == yaml.SequenceNode {
+		return node.Content
+	}
+	return []*yaml.Node{node}
 }
 
 func (v Value) pathTo(key string) string {
@@ -120,7 +122,7 @@ func (v Value) pathTo(key string) string {
 	if v.path == "" {
 		return key
 	}
-	return fmt.Sprintf("%s.%s", v.path, key)
+	return v.path + "." + key
 }
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")

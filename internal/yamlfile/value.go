@@ -88,8 +88,8 @@ func List(limit int, read Reader) Reader {
 			return v.Errorf("%d items are more than the limit of %d", len(v.node.Content), limit)
 		}
 		var errs []error
-		for i, node := range v.node.Content {
-			if item := (Value{v.file, node.Line, fmt.Sprintf("%s[%d]", v.path, i), resolve(node)}); !item.blank() {
+		for i := range v.node.Content {
+			if item := v.item(i); !item.blank() {
 				errs = append(errs, read(item))
 			}
 		}
@@ -121,6 +121,11 @@ func Append[T any](list *[]T, reader func(*T) Reader) Reader {
 		*list = append(*list, item)
 		return nil
 	}
+}
+
+func (v Value) item(i int) Value {
+	node := v.node.Content[i]
+	return Value{v.file, node.Line, fmt.Sprintf("%s[%d]", v.path, i), resolve(node)}
 }
 
 func (v Value) blank() bool { return v.node.ShortTag() == "!!null" }

@@ -60,7 +60,10 @@ spec:
           volumeMounts: [*socket]
         - name: csi-snapshotter
           image: registry.k8s.io/sig-storage/csi-snapshotter:v8.7.1
-          args: [--csi-address=/csi/csi.sock]
+          args:
+            - --csi-address=/csi/csi.sock
+            # Group snapshots have CRDs of their own, which are not installed.
+            - --feature-gates=CSIVolumeGroupSnapshot=false
           volumeMounts: [*socket]
       volumes:
         - name: socket

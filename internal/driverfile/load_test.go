@@ -1,0 +1,172 @@
+package driverfile_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/internal/driverfile"
+)
+
+// files maps a path to its text. The driver file is d.yaml.
+type files map[string]string
+
+const named = "DriverInfo: {Name: csi.example.com}\n"
+
+// load gives warnings and errors without the folder's path.
+func (f files) load(t *testing.T) (driver *driverfile.Driver, warnings []string, refusal string) {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range f {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	driver, warnings, err := driverfile.Load(filepath.Join(dir, "d.yaml"))
+	if err != nil {
+		refusal = strings.ReplaceAll(err.Error(), dir+"/", "")
+	}
+	for i := range warnings {
+		warnings[i] = strings.TrimPrefix(warnings[i], dir+"/")
+	}
+	return driver, warnings, refusal
+}
+
+func (f files) mustLoad(t *testing.T) (*driverfile.Driver, []string) {
+	t.Helper()
+	driver, warnings, refusal := f.load(t)
+	if refusal != "" {
+		t.Fatal(refusal)
+	}
+	return driver, warnings
+}
+
+func same[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestUpstreamFileIsReadAsItIs(t *testing.T) {
+	d, warnings := files{"d.yaml": `ShortName: example
+StorageClass: {FromFile: classes.yaml}
+SnapshotClass: {FromFile: classes.yaml}
+VolumeAttributeClass: {FromName: true}
+DriverInfo:
+  Name: csi.example.com
+  SupportedSizeRange: {Min: 4Gi, Max: 16Ti}
+  SupportedMountOption: {debug: {}, dirsync: }
+  RequiredAccessModes: [ReadWriteOnce, ReadWriteMany]
+  Capabilities: {RWX: true, capReadOnlyMany: true, snapshotDataSource: true, block: false, exec: true, topolgy: true}
+Timeouts: {PodStart: 7m, ClaimProvision: 2m, PodStartSlow: 1h}
+Flavour: mint
+`, "classes.yaml": `{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: csi.example.com, parameters: {tier: gold}}
+---
+{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, driver: csi.example.com, parameters: {quick: "true"}}
+`}.mustLoad(t)
+	same(t, sets.New(fixtures.ReadWriteMany, fixtures.ReadOnlyMany, fixtures.Snapshots, fixtures.MountOptions), d.Capabilities)
+	same(t, []string{"gold", "true", "dirsync", "4Gi"}, []string{d.Class.Parameters["tier"], d.SnapshotClass.Parameters["quick"], d.MountOption, d.MinSize.String()})
+	same(t, 7*time.Minute, d.Patience)
+	same(t, []string{
+		"d.yaml:1: ShortName: not used by Plimsoll",
+		"d.yaml:4: VolumeAttributeClass: unknown key, not used; did you mean VolumeAttributesClass?",
+		"d.yaml:7: DriverInfo.SupportedSizeRange.Max: not used by Plimsoll",
+		"d.yaml:9: DriverInfo.RequiredAccessModes[1]: not used: ordinary claims ask for ReadWriteOnce",
+		"d.yaml:10: DriverInfo.Capabilities.exec: not used by Plimsoll",
+		"d.yaml:10: DriverInfo.Capabilities.topolgy: unknown key, not used; did you mean topology?",
+		"d.yaml:11: Timeouts.PodStartSlow: not used by Plimsoll",
+		"d.yaml:12: Flavour: unknown key, not used",
+	}, warnings)
+}
+
+func TestCapabilitiesThatDependOnOthers(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		want    []fixtures.Feature
+		warning string
+	}{
+		{"Capabilities: {controllerExpansion: true}", []fixtures.Feature{fixtures.Expansion, fixtures.OnlineExpansion}, ""},
+		{"Capabilities: {controllerExpansion: true, onlineExpansion: false}", []fixtures.Feature{fixtures.Expansion}, ""},
+		{"Capabilities: {nodeExpansion: true}", nil, "Capabilities.nodeExpansion: not used without controllerExpansion"},
+		{"Capabilities: {snapshotDataSource: true}", nil, "Capabilities.snapshotDataSource: not used without a SnapshotClass"},
+		{"SnapshotClass: {FromName: true}", nil, "SnapshotClass: not used without the capability snapshotDataSource"},
+		{"Capabilities: {mount-options: true}", nil, "Capabilities.mount-options: not used without a MountOption"},
+		{"MountOption: nfsvers=4.1", []fixtures.Feature{fixtures.MountOptions}, ""},
+		{"capabilities: {sizedFilesystem: yes, FSGROUP: True}", []fixtures.Feature{fixtures.SizedFilesystem, fixtures.FSGroup}, ""},
+	} {
+		t.Run(c.text, func(t *testing.T) {
+			d, warnings := files{"d.yaml": named + c.text}.mustLoad(t)
+			same(t, sets.New(c.want...), d.Capabilities)
+			same(t, c.warning, strings.TrimPrefix(strings.Join(warnings, "\n"), "d.yaml:2: "))
+		})
+	}
+}
+
+func TestClassSourcesHaveUpstreamsPrecedence(t *testing.T) {
+	d, warnings := files{"d.yaml": named + `StorageClass: {FromName: true, FromExistingClassName: a}
+SnapshotClass: {FromFile: absent.yaml, FromExistingClassName: b}
+Capabilities: {snapshots: true}`}.mustLoad(t)
+	same(t, []string{"csi.example.com", "", "b"}, []string{d.Class.Provisioner, d.ExistingClass, d.ExistingSnapshotClass})
+	same(t, 2, len(warnings))
+}
+
+func TestClassFileMayBeInTheWorkingFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("sc.yaml", []byte("{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: here}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d, _ := files{"d.yaml": named + "StorageClass: {FromFile: sc.yaml}"}.mustLoad(t)
+	same(t, "here", d.Class.Provisioner)
+}
+
+func TestExpectedFailuresKeepTheirPlace(t *testing.T) {
+	d, _ := files{"d.yaml": named + "SpareDevice: 8Gi\nExpectedFailures:\n- {id: a, reason: slow}"}.mustLoad(t)
+	got := d.ExpectedFailures[0]
+	same(t, []string{"a", "slow", "d.yaml:4", "8Gi"}, []string{got.ID, got.Reason, filepath.Base(got.Place), d.SpareDevice.String()})
+}
+
+func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
+	const class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\n"
+	for _, c := range []struct{ text, other, want string }{
+		{"StorageClass: {FromName: true}", "", "d.yaml: DriverInfo.Name is missing"},
+		{class, "", "this is a Kubernetes manifest, not a driver file"},
+		{named + "Manifest: [o.yaml]", "", "d.yaml:2: Manifest: unknown key; did you mean Manifests?"},
+		{named + "Base: lvm", "", `d.yaml:2: Base: want hostpath, got "lvm"`},
+		{named + "Images: [-x]", "", "d.yaml:2: Images[0]: want an image"},
+		{named + "SpareDevice: true", "", "d.yaml:2: SpareDevice: want 0, or a size"},
+		{named + "Timeouts: {PodStart: 300}", "", "d.yaml:2: Timeouts.PodStart: want a time with its unit, from 1s to 24h"},
+		{named + "Capabilities: {block: maybe}", "", "Capabilities.block: want true or false"},
+		{named + "Capabilities: {clone: true, pvcDataSource: false}", "", "pvcDataSource: contradicts d.yaml:2"},
+		{named + "Wait: [{Kind: Pod, Name: a}]", "", "Wait[0].Kind: want Deployment or DaemonSet or StatefulSet"},
+		{named + "Wait: [{Name: a}]", "", "needs both a Kind and a Name"},
+		{named + "ExtraArgs: {absent: [-v]}", "", "d.yaml:2: ExtraArgs.absent: no workload"},
+		{named + "ExpectedFailures: [{ID: a}]", "", "d.yaml:2: ExpectedFailures[0]: an expected failure needs both"},
+		{named + "ExpectedFailures: [{ID: a, Reason: b}, {ID: a, Reason: c}]", "", `"a" is in the list twice`},
+		{named + "StorageClass: {FromFile: absent.yaml}", "", "d.yaml:2: StorageClass: open absent.yaml: no such file"},
+		{named + "StorageClass: {FromFile: o.yaml}", "", "want one StorageClass in o.yaml, got 0"},
+		{named + "StorageClass: {FromFile: o.yaml}", class, "o.yaml:1: the StorageClass has no provisioner"},
+		{named + "StorageClass: {FromFile: o.yaml}", class + "paramaters: {a: b}", `unknown field "paramaters"`},
+		{named + "StorageClass: {FromFile: o.yaml}", class + "parameters: {replicas: 3}", `o.yaml:3: parameters.replicas: want text: put the value in quotes`},
+		{named + "Manifests: [absent]", "", "d.yaml:2: Manifests[0]: open absent: no such file"},
+		{named + "Manifests: ['https://example.com/a.yaml']", "", "want a file or a folder on this machine"},
+		{named + "Manifests: [o.yaml]", "# nothing", "there is no Kubernetes object in o.yaml"},
+		{named + "Manifests: [o.yaml]", "---\napiVersion: v1\nKind: Pod", "o.yaml:2: not a Kubernetes object: it has no kind"},
+		{named + "Manifests: [o.yaml]", class, "o.yaml:1: the StorageClass has no metadata.name"},
+		{named + "Manifests: [o.yaml, .]", class + "metadata: {name: a}", `StorageClass "a" is already defined at o.yaml:1`},
+	} {
+		if _, _, got := (files{"d.yaml": c.text, "o.yaml": c.other}).load(t); !strings.Contains(got, c.want) {
+			t.Errorf("%s\ngot %q, want %q", c.text, got, c.want)
+		}
+	}
+}
