@@ -1,0 +1,125 @@
+//go:build linux
+
+package volumes
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/plimsoll/plimsoll/driver/disk"
+	"github.com/plimsoll/plimsoll/driver/params"
+	"github.com/plimsoll/plimsoll/driver/tools/wire"
+	"github.com/plimsoll/plimsoll/driver/wipe"
+)
+
+// Delete wipes a volume and frees its space. It fails with ErrInUse while the volume is mounted.
+func (m *Manager) Delete(ctx context.Context, id string) error { return m.delete(ctx, id, kindVolume) }
+
+// DeleteSnapshot wipes a snapshot and frees its space.
+func (m *Manager) DeleteSnapshot(ctx context.Context, id string) error {
+	return m.delete(ctx, id, kindSnapshot)
+}
+
+func (m *Manager) delete(ctx context.Context, id string, k kind) error {
+	err := m.with(ctx, id, func(g *group, v volume) error {
+		if v.kind != k {
+			return nil
+		}
+		return m.destroy(g, v)
+	})
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// finishDeleting destroys what an earlier driver left half made or half wiped. It waits for Ready, after which the
+// pools are active and the classes known.
+func (m *Manager) finishDeleting(g *group, name string) {
+	id := g.name + "/" + name
+	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+		err := m.with(m.life, id, func(g *group, v volume) error {
+			if v.state == stateWhole { // It was made anew in the meantime.
+				return nil
+			}
+			return m.destroy(g, v)
+		})
+		if err == nil || errors.Is(err, ErrNotFound) || m.life.Err() != nil {
+			return
+		}
+		m.options.Log.Error("cannot finish deleting", "volume", id, "error", err)
+		select {
+		case <-m.life.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (m *Manager) cleanup(v volume) params.Cleanup {
+	if v.class == "" {
+		return v.cleanup
+	}
+	return params.Stronger(v.cleanup, m.options.ClassCleanup(v.class))
+}
+
+// destroy wipes and removes a logical volume whose lock the caller holds.
+func (m *Manager) destroy(g *group, v volume) error {
+	ctx := m.life
+	if err := m.release(ctx, g, v); err != nil {
+		return err
+	}
+	if !v.vanished {
+		if err := m.erase(ctx, g, &v); err != nil {
+			return err
+		}
+	}
+	return g.change(ctx, func() error {
+		if !v.vanished {
+			err := g.checked(ctx, g.lvm().RemoveVolume(ctx, v.Name))
+			if now, _ := g.volume(v.Name); err != nil && !now.vanished {
+				return err
+			}
+		}
+		g.locked(func() { delete(g.volumes, v.Name) })
+		return nil
+	})
+}
+
+// erase leaves none of the volume's bytes in the backing files.
+func (m *Manager) erase(ctx context.Context, g *group, v *volume) error {
+	method := m.cleanup(*v)
+	random := wipe.Passes(method) > 0
+	if random && v.state == stateDeleting {
+		m.options.Log.Info(wire.LogWipeResumed, "volume", g.info(*v).ID, "cleanup", method, "passesDone", v.passes)
+	}
+	// Clearing a Thick volume takes an instant and is worth no commit of its own, as the deletion is retried.
+	if random || v.Pool != "" || v.kind == kindSnapshot {
+		if err := g.update(ctx, v, func(r *record) { r.state, r.cleanup = stateDeleting, method }); err != nil {
+			return err
+		}
+	}
+	if v.Pool != "" {
+		return m.eraseThin(ctx, g, v)
+	}
+	if err := m.overwrite(ctx, g, v, onDevices(v.Runs)); err != nil {
+		return err
+	}
+	return g.clear(ctx, v.Runs)
+}
+
+// overwrite makes the random passes that the volume's record asks for and does not count yet.
+func (m *Manager) overwrite(ctx context.Context, g *group, v *volume, spans []disk.Span) error {
+	for total := int64(wipe.Passes(v.cleanup)); v.passes < total; {
+		start := time.Now()
+		if err := wipe.Random(ctx, spans); err != nil {
+			return err
+		}
+		took := time.Since(start)
+		if err := g.update(ctx, v, func(r *record) { r.passes++ }); err != nil {
+			return err
+		}
+		m.options.Log.Info(wire.LogWipePass, "volume", g.info(*v).ID, "pass", v.passes, "of", total, "bytes", disk.Total(spans), "duration", took)
+	}
+	return nil
+}
