@@ -1,0 +1,162 @@
+package bench
+
+import (
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/reports"
+)
+
+const (
+	// inFlight is how many creations are under way at once. More would only queue in the API server.
+	inFlight = 100
+	// perClaim is the time allowed for each claim of a burst, on top of one ordinary wait.
+	perClaim        = 2 * time.Second
+	probeAnnotation = "plimsoll.dev/probe"
+)
+
+func bindBurst() Benchmark {
+	return Benchmark{
+		ID:       "bench-bind-burst",
+		Measures: "The time until each of many claims made at once is bound, and until all are.",
+		Needs:    []fixtures.Feature{fixtures.Volumes},
+		Holds: func(o Options) fixtures.Holding {
+			fitting, _ := o.bursts()
+			return claimsOfOneUnit(slices.Max(append(fitting, 0)))
+		},
+		Takes: func(o Options) time.Duration {
+			fitting, _ := o.bursts()
+			total := time.Minute
+			for _, size := range fitting {
+				total += time.Duration(o.burstTrials(size)) * (4*time.Minute + 2*time.Duration(size)*perClaim)
+			}
+			return total
+		},
+		Run: runBindBurst,
+	}
+}
+
+// bursts splits the sizes asked for into those that fit under the caps and those that do not.
+func (o Options) bursts() (fitting, over []int) {
+	sizes := o.Bursts
+	if len(sizes) == 0 {
+		sizes = []int{10, 100}
+	}
+	for _, size := range slices.Compact(slices.Sorted(slices.Values(sizes))) {
+		if size > o.room(1) {
+			over = append(over, size)
+		} else {
+			fitting = append(fitting, size)
+		}
+	}
+	return fitting, over
+}
+
+func (o Options) burstTrials(size int) int {
+	switch {
+	case size <= 10:
+		return o.count(0, 3, 10)
+	case size <= 100:
+		return o.count(0, 1, 6)
+	}
+	return o.count(0, 1, 2)
+}
+
+func runBindBurst(b *B) {
+	fitting, over := b.Options.bursts()
+	for _, size := range over {
+		b.Notef("The burst of %d claims is left out: the cap allows %d at once.", size, b.Options.room(1))
+	}
+	for _, size := range fitting {
+		b.lag = &lag{} // It grows with the burst.
+		label := reports.Labels{reports.LabelClaims: strconv.Itoa(size)}
+		s := burst{
+			B: b, size: size, patience: b.Patience + time.Duration(size)*perClaim,
+			all:  b.watched("all-bound", reports.Milliseconds, label),
+			each: b.watched("bound", reports.Milliseconds, label, grouped),
+		}
+		for i := range b.Options.burstTrials(size) {
+			s.run(i)
+			b.Within(s.patience).Clear()
+		}
+	}
+}
+
+// burst is the bursts of one size.
+type burst struct {
+	*B
+	size      int
+	patience  time.Duration
+	all, each *series
+}
+
+func (s burst) run(number int) {
+	// Only claims are watched, and for one burst only, to keep a thousand of them small in memory.
+	claims := fixtures.Record[*corev1.PersistentVolumeClaim](s.T)
+	defer claims.Stop()
+	// The canary binds to nothing. Its changes share the watch, and so any backlog, with the burst.
+	canary, class := s.Claim(""), s.Class()
+	warm := s.BoundClaim(class, small(s.T))
+	volume := s.VolumeOf(warm)
+	discard(s.T, warm)
+	s.AwaitGone(volume)
+	s.rest()
+
+	var over atomic.Bool
+	s.Together(2, func(t *fixtures.T, role int) {
+		if role == 0 {
+			defer over.Store(true)
+			s.measure(t, number, claims, class)
+			return
+		}
+		for probe := 0; probe == 0 || !over.Load(); probe++ {
+			pause(t, 0, min(time.Duration(probe+1)*50*time.Millisecond, 500*time.Millisecond))
+			s.try(t, number, nil, func(tr *trial) { probeLag(tr, claims, canary, strconv.Itoa(probe)) })
+		}
+	})
+}
+
+func (s burst) measure(t *fixtures.T, number int, claims *fixtures.History[*corev1.PersistentVolumeClaim], class string) {
+	names, starts := make([]string, s.size), make([]time.Time, s.size)
+	start := time.Now()
+	t.Together(min(s.size, inFlight), func(t *fixtures.T, first int) {
+		for i := first; i < s.size; i += inFlight {
+			claim := t.NewClaim(class, small(t))
+			names[i], starts[i] = claim.Name, time.Now()
+			t.Create(claim)
+		}
+	})
+	deadline := start.Add(t.Scaled(s.patience))
+	var ends []time.Time
+	for i, name := range names {
+		s.try(until(t, deadline), number, []*series{s.each}, func(tr *trial) {
+			end := claims.First(tr.T, name, "to be Bound", fixtures.IsBound).At
+			tr.time(s.each, starts[i], end)
+			ends = append(ends, end)
+		})
+	}
+	if len(ends) < s.size {
+		s.all.timeOut()
+		return
+	}
+	s.all.add(millis(slices.MaxFunc(ends, time.Time.Compare).Sub(start)), number, "")
+}
+
+func probeLag(tr *trial, claims *fixtures.History[*corev1.PersistentVolumeClaim], canary *corev1.PersistentVolumeClaim, mark string) {
+	marked := canary.DeepCopy()
+	metav1.SetMetaDataAnnotation(&marked.ObjectMeta, probeAnnotation, mark)
+	tr.write(func() {
+		tr.Must(tr.Client.Patch(tr.Ctx, marked, client.MergeFrom(canary)), "mark a claim")
+	}, func() time.Time {
+		return claims.First(tr.T, canary.Name, "to show its mark", func(c *corev1.PersistentVolumeClaim) bool {
+			return c.Annotations[probeAnnotation] == mark
+		}).At
+	})
+}

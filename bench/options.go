@@ -1,0 +1,55 @@
+package bench
+
+import (
+	"math"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+)
+
+// Options says how much to measure, and how much storage may be held meanwhile.
+type Options struct {
+	// Full takes enough samples for figures to quote.
+	Full    bool
+	Samples Samples
+	// Bursts lists how many claims to make at once: by default 10 and 100.
+	Bursts []int
+	// MaxClaims and MaxUnits cap what is held at once, and 0 is no cap.
+	// Benchmarks work in batches to keep to them, and leave out what cannot.
+	MaxClaims, MaxUnits int
+}
+
+// Samples is how many trials each benchmark makes. 0 is the default, which depends on Options.Full.
+type Samples struct{ Bind, Zone, OOM, Evict, Wipe, Lifecycle int }
+
+func (o Options) count(asked, quick, full int) int {
+	switch {
+	case asked > 0:
+		return asked
+	case o.Full:
+		return full
+	}
+	return quick
+}
+
+// room is how many claims of the given units fit under the caps.
+func (o Options) room(units int) int {
+	room := math.MaxInt
+	if o.MaxClaims > 0 {
+		room = o.MaxClaims
+	}
+	if o.MaxUnits > 0 {
+		room = min(room, o.MaxUnits/units)
+	}
+	return room
+}
+
+func claimsOfOneUnit(n int) fixtures.Holding { return fixtures.Holding{Claims: n, Units: n} }
+
+// batches splits n trials into runs of at most size, which must be positive.
+func batches(n, size int) []int {
+	var sizes []int
+	for ; n > 0; n -= size {
+		sizes = append(sizes, min(n, size))
+	}
+	return sizes
+}

@@ -1,0 +1,139 @@
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/reports"
+)
+
+// series is a reports.Series while it is being filled.
+type series struct {
+	mu sync.Mutex
+	reports.Series
+	// lag is set when the samples are times read from a watch.
+	lag                       *lag
+	grouped, optional, prompt bool
+	// noted keeps the notes to the first timeout.
+	noted sync.Once
+}
+
+type trait func(*series)
+
+// grouped marks a series whose samples are correlated within a trial's group.
+func grouped(s *series) { s.grouped = true }
+
+// optional marks a series of something that need not happen. With no trials it is left out.
+func optional(s *series) { s.optional = true }
+
+// prompt marks a step that can follow our own write by a single write, whose
+// time is mostly a round trip on even the best cluster.
+func prompt(s *series) { s.prompt = true }
+
+func (b *B) series(metric string, unit reports.Unit, labels reports.Labels, traits ...trait) *series {
+	s := &series{Series: reports.Series{ID: b.id, Metric: metric, Unit: unit, Labels: labels}}
+	for _, apply := range traits {
+		apply(s)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.all = append(b.all, s)
+	return s
+}
+
+// watched starts a series of times that end at a watch event.
+func (b *B) watched(metric string, unit reports.Unit, labels reports.Labels, traits ...trait) *series {
+	s := b.series(metric, unit, labels, traits...)
+	s.lag = b.lag
+	return s
+}
+
+func (s *series) name() string {
+	words := []string{s.Metric}
+	for _, label := range slices.Sorted(maps.Keys(s.Labels)) {
+		words = append(words, string(label)+"="+s.Labels[label])
+	}
+	return strings.Join(words, " ")
+}
+
+func (s *series) add(value float64, group int, outcome string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Samples = append(s.Samples, value)
+	if s.grouped {
+		s.Groups = append(s.Groups, group)
+	}
+	if outcome != "" {
+		s.Outcomes = append(s.Outcomes, outcome)
+	}
+}
+
+func (s *series) timeOut() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Timeouts++
+}
+
+// tick is the length of one of the series' units of time.
+func (s *series) tick() time.Duration {
+	if s.Unit == reports.Seconds {
+		return time.Second
+	}
+	return time.Millisecond
+}
+
+func (s *series) result() reports.Series {
+	result := s.Series
+	switch {
+	case len(s.Samples) == 0 && s.Timeouts > 0:
+		result.Invalid = "every trial timed out"
+	case len(s.Samples) == 0:
+		result.Invalid = "it has no samples"
+	case s.lag != nil:
+		result.WatchLag, result.Invalid = s.lag.judge(infer.Median(s.Samples)*millis(s.tick()), s.prompt)
+	}
+	result.Summary = stats.Summarize(result)
+	return result
+}
+
+// lag collects how late our own writes come back on a watch, in ms.
+type lag struct {
+	mu sync.Mutex
+	// roundTrip runs from the request to its event, and trailing from the answer to the event.
+	roundTrip, trailing []float64
+}
+
+func (l *lag) add(sent, answered, seen time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.roundTrip = append(l.roundTrip, millis(seen.Sub(sent)))
+	l.trailing = append(l.trailing, millis(seen.Sub(answered)))
+}
+
+// judge returns the median round trip, and why it spoils a result of the given ms, if it does.
+func (l *lag) judge(result float64, prompt bool) (roundTrip float64, invalid string) {
+	if len(l.roundTrip) == 0 {
+		return 0, "the watch's lag was not measured"
+	}
+	roundTrip = infer.Median(l.roundTrip)
+	late := roundTrip
+	if prompt {
+		late = infer.Median(l.trailing)
+	}
+	if late > result/2 {
+		invalid = fmt.Sprintf("the watch lagged by %.1f ms, which is over half of the result, %.1f ms", late, result)
+	}
+	return roundTrip, invalid
+}
+
+func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+const mebibyte = 1 << 20
+
+func mebibytes(bytes int64) float64 { return float64(bytes) / mebibyte }
