@@ -3,6 +3,7 @@
 package csi_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -134,4 +135,38 @@ func TestWipeKilledBeforeItsFirstSyncMakesEveryPass(t *testing.T) {
 	d.await("the wipe ends", func() bool { return len(d.inLVM()) == 0 })
 	d.wantPasses(1)
 	d.wantOnDisk("secret", 0)
+}
+
+// wipeBegun deletes a Thick claim in the background, and returns once its first bytes are overwritten.
+func (d *driver) wipeBegun(c claim) <-chan error {
+	head := d.extents(c)
+	head.Size = 4096
+	before := d.read(head, unix.O_DIRECT)
+	result := background(func() error { return d.delete(c) })
+	d.await("the wipe begins", func() bool { return !bytes.Equal(d.read(head, unix.O_DIRECT), before) })
+	return result
+}
+
+func TestWipeKilledInsideAPassResumes(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	d.StopAt = wire.LogWipePass // However late the kill is, the volume is still there.
+	d.restart()
+	result := d.wipeBegun(d.secret(claim{name: "v", size: 64 * mib, cleanup: params.RandomFillSinglePass}))
+	d.kill()
+	<-result
+	d.wantInLVM(1)
+	d.StopAt = ""
+	d.restart()
+	d.await("the wipe ends", func() bool { return len(d.inLVM()) == 0 })
+	d.wantOnDisk("secret", 0)
+}
+
+func TestWipeHoldsUpNoCreate(t *testing.T) {
+	d := start(t, 8*gib)
+	result := d.wipeBegun(d.create(claim{name: "v", size: 4 * gib, cleanup: params.RandomFillThreePass}))
+	d.create(claim{name: "other", size: mib})
+	if d.kill(); <-result == nil {
+		t.Fatal("the new volume came only after 12 GiB were written")
+	}
 }
