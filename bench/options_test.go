@@ -1,0 +1,47 @@
+package bench
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+)
+
+func TestBenchmarksKeepToTheCaps(t *testing.T) {
+	var ids []string
+	for _, bm := range All() {
+		if !strings.HasPrefix(bm.ID, "bench-") || slices.Contains(ids, bm.ID) {
+			t.Errorf("bad or repeated id %q", bm.ID)
+		}
+		ids = append(ids, bm.ID)
+		if slices.Contains(bm.Needs, fixtures.Bundled) {
+			continue // It runs only on clusters of our own.
+		}
+		for claims := 1; claims < 40; claims++ {
+			for units := 1; units < 40; units++ {
+				o := Options{Full: units%2 == 0, MaxClaims: claims, MaxUnits: units}
+				if holds := bm.Holds(o); holds.Claims > claims || holds.Size() > units || bm.Takes(o) <= 0 {
+					t.Fatalf("%s holds %+v and takes %v under %+v", bm.ID, holds, bm.Takes(o), o)
+				}
+			}
+		}
+	}
+}
+
+func TestBurstsOverTheCapAreSetApart(t *testing.T) {
+	fitting, over := Options{Bursts: []int{1000, 10, 100, 10}, MaxUnits: 100}.bursts()
+	if !slices.Equal(fitting, []int{10, 100}) || !slices.Equal(over, []int{1000}) {
+		t.Errorf("%v fit and %v do not", fitting, over)
+	}
+}
+
+func TestSampleCounts(t *testing.T) {
+	quick, full, asked := Options{}, Options{Full: true}, Options{Full: true, Samples: Samples{Evict: 7}}
+	if quick.zoneTrials() < 30 || full.evictTrials() < 30 || asked.evictTrials() != 7 {
+		t.Errorf("%d zone trials, and %d and %d evictions", quick.zoneTrials(), full.evictTrials(), asked.evictTrials())
+	}
+	if got := batches(25, 10); !slices.Equal(got, []int{10, 10, 5}) {
+		t.Errorf("25 trials make the batches %v", got)
+	}
+}

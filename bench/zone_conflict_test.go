@@ -1,0 +1,37 @@
+package bench
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+func TestChanceFollowsTheVolumesAffinity(t *testing.T) {
+	places := geography{"a": {{"node": "1"}, {"node": "2"}}, "b": {{"node": "3"}}, "c": {{"node": "4"}}, "d": {{"node": "5"}}}
+	on := func(nodes ...string) *corev1.PersistentVolume {
+		return &corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{NodeAffinity: &corev1.VolumeNodeAffinity{
+			Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: "node", Operator: corev1.NodeSelectorOpIn, Values: nodes},
+			}}}},
+		}}}
+	}
+	for want, pv := range map[float64]*corev1.PersistentVolume{0.75: on("2"), 0.5: on("1", "3"), 0: {}} {
+		if got := places.chance(pv, []string{"a", "b", "c", "d"}); got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
+func TestAllowedTopologies(t *testing.T) {
+	terms := []corev1.TopologySelectorTerm{
+		{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: "zone", Values: []string{"a"}}, {Key: "disk", Values: []string{"ssd"}}}},
+		{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: "zone", Values: []string{"b"}}}},
+	}
+	if !allows(terms, labels.Set{"zone": "b"}) || !allows(terms, labels.Set{"zone": "a", "disk": "ssd"}) {
+		t.Error("a node that meets a whole term is refused")
+	}
+	if allows(terms, labels.Set{"zone": "a"}) {
+		t.Error("a node that meets half of a term is allowed")
+	}
+}
