@@ -124,26 +124,33 @@ func (c *Comparison) inconclusive() string {
 }
 
 func (c *Comparison) judge() {
-	var family []*seriesChange
-	var ps []float64
+	var judged []*seriesChange
+	var least []float64
 	for i := range c.series {
 		s := &c.series[i]
-		if s.test(); s.finding == withinNoise {
-			family, ps = append(family, s), append(ps, s.p)
+		if s.test(); s.finding == tooFew {
+			judged, least = append(judged, s), append(least, infer.SmallestP(len(s.before.draws()), len(s.after.draws())))
 		}
 	}
-	for i, p := range infer.Holm(ps) {
-		s := family[i]
-		if s.p = p; p > alpha || !s.beyondAllowance() {
-			continue
-		}
-		if s.finding = improved; s.worse() {
-			s.finding = regressed
+	family := infer.Testable(least, alpha)
+	ps := make([]float64, len(family))
+	for n, i := range family {
+		ps[n] = judged[i].p
+	}
+	for n, p := range infer.Holm(ps) {
+		judged[family[n]].p, judged[family[n]].finding = p, withinNoise
+	}
+	for _, s := range judged {
+		significant := s.finding == withinNoise && s.p <= alpha
+		if s.beyondAllowance() && (significant || s.gross()) {
+			if s.finding = improved; s.worse() {
+				s.finding = regressed
+			}
 		}
 	}
 }
 
-// test finds the raw p-value, and leaves withinNoise on the series that judge has to decide.
+// test finds the raw p-value, and leaves tooFew on the series that judge has to decide.
 func (s *seriesChange) test() {
 	switch {
 	case s.after.trials() == 0:
@@ -154,17 +161,13 @@ func (s *seriesChange) test() {
 		return
 	}
 	g := s.after.gate()
-	high, low := s.after.draws(), s.before.draws()
-	if !s.rose() {
-		high, low = low, high
-	}
+	high, low := s.draws()
 	if s.after.Unit == Ratio {
 		s.p = infer.RateExceeds(high, low)
 	} else {
 		// Half the allowance: a test against all of it would miss a real slowdown just beyond it.
 		s.p = infer.Exceeds(high, low, math.Sqrt(max(1, g.factor)))
 	}
-	s.p = min(1, 2*s.p) // The direction was chosen after looking.
 	switch {
 	case !g.descriptive && s.timesOutMore():
 		s.finding = moreTimeouts
@@ -172,11 +175,25 @@ func (s *seriesChange) test() {
 		s.finding = untrusted
 	case g.factor == 0:
 		s.finding = notJudged
-	case 2*infer.SmallestP(len(high), len(low)) > alpha:
-		s.finding = tooFew // It could never be significant, so it does not weaken the others' tests.
 	default:
-		s.finding = withinNoise
+		s.finding = tooFew
 	}
+}
+
+// draws gives first those of the run whose figure is higher.
+func (s *seriesChange) draws() (high, low []float64) {
+	if s.rose() {
+		return s.after.draws(), s.before.draws()
+	}
+	return s.before.draws(), s.after.draws()
+}
+
+// gross reports that the runs' draws are apart by the allowance twice over. A rank
+// test of a few draws cannot tell ten times slower from a little slower.
+func (s *seriesChange) gross() bool {
+	g := s.after.gate()
+	high, low := s.draws()
+	return !g.random && min(len(high), len(low)) >= 3 && slices.Min(high) > slices.Max(low)*g.factor*g.factor
 }
 
 // timesOutMore compares shares, because a longer run has more chances to time out.
@@ -191,5 +208,8 @@ func (s *seriesChange) worse() bool { return s.rose() != s.after.Unit.higherIsBe
 func (s *seriesChange) beyondAllowance() bool {
 	g, before, after := s.after.gate(), s.before.estimate().Value, s.after.estimate().Value
 	high, low := max(before, after), min(before, after)
+	if model := s.after.Model; len(model) > 0 && high <= model[len(model)*9/10] {
+		return false // Both are where the model puts most samples, so the gap is the luck of timing.
+	}
 	return high > low*g.factor && high-low > g.floor
 }

@@ -82,8 +82,9 @@ func (c *Comparison) view() comparisonView {
 		c.seriesTable("Series shown but not judged", func(f finding) bool { return f == notJudged }),
 	}
 	if len(c.series) > 0 {
-		v.Method = "Figures are medians or rates. A series has regressed when p is at most 0.05 and it is also worse\n" +
-			"by more than the allowance for noise between runs. Judged p-values are adjusted for their number."
+		v.Method = "Figures are medians or rates. A series has regressed when it is worse by more than the allowance for\n" +
+			"noise between runs, and either p is at most 0.05 or the two runs' samples lie far apart.\n" +
+			"p is one-sided, and adjusted for the number of series that had enough samples to be judged."
 	}
 	return v
 }

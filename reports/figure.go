@@ -21,6 +21,8 @@ type figure struct {
 	Title, Meaning string
 	chart.Chart
 	Map *outcomeMap
+	// Wide figures fill a row of the page, with their meaning beside them.
+	Wide bool
 }
 
 // measurements has an entry for every benchmark with series, known or not.
@@ -49,6 +51,9 @@ func (r *Results) measurements() []measurement {
 		m.Figures = slices.DeleteFunc(m.Figures, func(f figure) bool { return f.SVG == "" && f.Map == nil })
 		if len(m.Figures) == 0 {
 			m.Figures = r.plainFigures(m.ID)
+		}
+		if len(m.Figures)%2 == 1 {
+			m.Figures[0].Wide = true
 		}
 	}
 	return slices.DeleteFunc(all, func(m measurement) bool { return len(m.Table.Rows) == 0 })
@@ -92,9 +97,9 @@ func strips(what string, list seriesList, label func(Series) string) chart.Chart
 		return chart.Chart{}
 	}
 	var rows []chart.Row
-	for i, s := range list {
+	for _, s := range list {
 		rows = append(rows, chart.Row{
-			Label: brief(label(s)), Text: s.caption(), Dots: s.Samples, Colour: chart.Nth(i), Marks: []float64{s.estimate().Value},
+			Label: brief(label(s)), Text: s.caption(), Dots: s.Samples, Colour: chart.First, Marks: []float64{s.estimate().Value},
 		})
 	}
 	return chart.Rows(chart.Axis{Title: axisTitle(what, list[0].Unit)}, rows)

@@ -18,7 +18,7 @@ func (r *Results) bindFigures() []figure {
 			stripKey),
 	}}
 	phases := r.series(benchBind, "node-selected", "provisioner-annotated", "volume-created", "bound", "pod-scheduled", "pod-running")
-	for _, mode := range phases.distinct(LabelMode) {
+	for _, mode := range slices.Sorted(slices.Values(phases.distinct(LabelMode))) {
 		if steps := phases.where(LabelMode, mode); len(steps) > 1 {
 			figures = append(figures, waterfall(mode, steps))
 		}

@@ -28,15 +28,15 @@ func (r *Results) oomFigures() []figure {
 		Title: "How each write ends", Map: newOutcomeMap(r.series(benchOOM, "sweep")),
 		Meaning: "Set sizeLimit well below the memory limit. A full volume then gives the program an error (ENOSPC) that it can handle, and not a kill.",
 	}, {
-		Title: "From the write to OOMKilled", Chart: strips("Time", killed, func(Series) string { return "OOMKilled is reported" }),
-		Meaning: sentences(around("The pod's status shows the kill ", killed.typical(), " after the write starts."), stripKey),
-	}, {
 		Title: "Where the written bytes are counted", Chart: chart.Rows(chart.Axis{Title: axisTitle("Memory", MiB)}, held),
 		Meaning: "Both kinds of volume raise a container's memory use. The kernel can drop a disk volume's cache when it needs room, " +
 			"but without swap it cannot drop shmem. That is the counter to watch.",
 	}, {
+		Title: "From the write to OOMKilled", Chart: strips("Time", killed, func(Series) string { return "OOMKilled is reported" }),
+		Meaning: sentences(around("The pod's status shows the kill ", killed.typical(), " after the write starts."), stripKey),
+	}, {
 		Title: "How long an emptyDir outlives its pod", Chart: strips("Time", outlives, func(s Series) string { return cmp.Or(s.Labels[LabelMedium], "Until it is gone") }),
-		Meaning: sentences(around("The data stays on the node for ", outlives.typical(), " after the pod's containers stop."), stripKey),
+		Meaning: sentences(around("The volume stays on the node for ", outlives.typical(), " after the containers stop."), stripKey),
 	}}
 }
 
@@ -144,7 +144,7 @@ func (r *Results) evictFigures() []figure {
 	for _, s := range r.evictions() {
 		period := s.Labels[LabelPeriod]
 		figures = append(figures, figure{
-			Title: brief("From the write to eviction" + around(", sampling every ", period, "")),
+			Title: brief("From the write to eviction" + around(", with a stats period of ", period, "")),
 			Chart: chart.Curves(chart.Axis{Title: axisTitle("Time since the write", s.Unit)}, chart.Axis{Title: "Evicted, in %", Max: 100}, distribution(s)),
 			Meaning: sentences("A disk sizeLimit is not a quota: the write succeeds, and the kubelet evicts the pod once it has noticed.",
 				"The median wait was "+s.typical()+around(", where the model predicts a mean of ", predicted(s), "")+".",
@@ -154,7 +154,7 @@ func (r *Results) evictFigures() []figure {
 	return append(figures, figure{
 		Title: "How far a steady writer gets past its limit",
 		Chart: strips("Past the limit", r.series(benchEvict, "overshoot"), func(s Series) string {
-			return cmp.Or(around("Sampling every ", s.Labels[LabelPeriod], ""), s.Metric)
+			return cmp.Or(around("Stats period ", s.Labels[LabelPeriod], ""), s.Metric)
 		}),
 		Meaning: "Until the eviction nothing stops the writer, so the node needs this much spare disk, and more for a faster one. " +
 			"A shorter volumeStatsAggPeriod narrows the gap, down to the 10 s of the eviction loop.",

@@ -4,10 +4,12 @@ package reports
 // run cannot show how much runs differ, so that allowance is stated here.
 type gate struct {
 	// factor is how many times worse the median must be. Zero means that only
-	// timeouts count. A Ratio has no use for it beyond that.
+	// timeouts count.
 	factor float64
 	// floor is the least change that matters, in the series' unit.
 	floor float64
+	// random series vary many times over by chance, so no gap between a few samples is telling.
+	random bool
 	// descriptive series raise no alarm at all.
 	descriptive bool
 }
@@ -27,10 +29,10 @@ func (s Series) gate() gate {
 		return gate{factor: 1.5, floor: 100}
 	case benchZone + " conflict":
 		if s.Labels[LabelMode] == modeLate { // Any other mode's rate is chance.
-			return gate{factor: 1, floor: 0.1}
+			return gate{factor: 1, floor: 0.1, random: true}
 		}
 	case benchEvict + " event": // The eviction loop's own period is 10 s.
-		return gate{factor: 2, floor: 10}
+		return gate{factor: 2, floor: 10, random: true}
 	case benchWipe + " fill":
 		if s.Labels[LabelMethod] != methodDiscard { // A discard writes nothing, so it has no steady rate.
 			return gate{factor: 2}

@@ -29,15 +29,15 @@ func (h headline) Value() string {
 }
 
 // Support gives n and the confidence interval.
-func (h headline) Support() string {
+func (h headline) Support() []string {
 	if h.Series == nil {
-		return ""
+		return nil
 	}
-	text := "n = " + h.Series.count()
+	parts := []string{"n = " + h.Series.count()}
 	if e := h.Series.estimate(); e.Confidence > 0 {
-		text += "; CI " + h.Series.Unit.interval(e)
+		parts = append(parts, "CI "+h.Series.Unit.interval(e))
 	}
-	return text
+	return parts
 }
 
 func (r *Results) headlines() []headline {
@@ -57,7 +57,7 @@ func (r *Results) headlines() []headline {
 			return "Memory emptyDir" + around("; ", r.series(benchOOM, "charged").typical(), " stays charged")
 		}),
 		r.headline(benchEvict, "Write to eviction", r.evictions(), func(s Series) string {
-			return "Disk emptyDir" + around("; usage is sampled every ", s.Labels[LabelPeriod], " or more")
+			return "Disk emptyDir" + around("; kubelet stats period ", s.Labels[LabelPeriod], "")
 		}),
 		r.headline(benchWipe, "Wipe speed", r.largestFill(), func(s Series) string {
 			return "One random pass" + around(" over ", s.Labels[LabelSize], "") + around("; ", r.fillRatios(s), "")

@@ -55,11 +55,16 @@ func decode(in io.Reader) (*Results, error) {
 		return nil, err
 	}
 
-	// The decoder carries on past a value of the wrong type, so the version is
-	// known even when a newer format has changed some field.
 	var r Results
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	err = decoder.Decode(&r)
+	if err != nil {
+		// A newer format may have changed a field, and then its version is the thing to report.
+		var header struct{ FormatVersion int }
+		if json.Unmarshal(data, &header) == nil {
+			r.FormatVersion = header.FormatVersion
+		}
+	}
 	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")) }
 	var syntax *json.SyntaxError
 	var mistyped *json.UnmarshalTypeError
@@ -82,8 +87,18 @@ func decode(in io.Reader) (*Results, error) {
 		return nil, errors.New("not a results file: it has neither checks nor benchmarks")
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
 		return nil, fmt.Errorf("there is more text after the results end on line %d: a file holds one run", lineAt(decoder.InputOffset()))
+	case hasNullSample(data):
+		return nil, errors.New("a sample is null: a trial that never finished belongs in timeouts")
 	}
 	return &r, r.validate()
+}
+
+// hasNullSample finds what the decoder would silently read as 0.
+func hasNullSample(data []byte) bool {
+	type series struct{ Samples []*float64 }
+	var file struct{ Benchmarks []series }
+	return bytes.Contains(data, []byte("null")) && json.Unmarshal(data, &file) == nil &&
+		slices.ContainsFunc(file.Benchmarks, func(s series) bool { return slices.Contains(s.Samples, nil) })
 }
 
 func (r *Results) validate() error {

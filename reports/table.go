@@ -89,7 +89,7 @@ func (r *Results) headlineTable() table {
 	t := table{Title: "Headline figures", Head: []string{"Figure", "Median or rate", "Samples", "Context"}}
 	measured := false
 	for _, h := range r.headlines() {
-		t.add("", h.Title, h.Value(), h.Support(), h.Context)
+		t.add("", h.Title, h.Value(), strings.Join(h.Support(), "; "), h.Context)
 		measured = measured || h.Series != nil
 	}
 	if !measured {

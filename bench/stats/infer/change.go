@@ -67,6 +67,22 @@ func RateExceeds(a, b []float64) float64 {
 // SmallestP is the least p-value that either test can give for n and m draws.
 func SmallestP(n, m int) float64 { return 1 / mathx.Choose(n+m, n) }
 
+// Testable gives the indices of the tests that could be significant among their
+// number, from each one's smallest p-value (Tarone's rule). The others would only weaken them.
+func Testable(smallest []float64, alpha float64) []int {
+	for k := 1; ; k++ {
+		var family []int
+		for i, p := range smallest {
+			if p <= alpha/float64(k) {
+				family = append(family, i)
+			}
+		}
+		if len(family) <= k {
+			return family
+		}
+	}
+}
+
 // Holm adjusts p-values, so that a threshold bounds the chance of any false
 // alarm among all of them.
 func Holm(ps []float64) []float64 {
