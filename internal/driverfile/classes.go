@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	strictjson "sigs.k8s.io/json"
 
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
@@ -79,7 +79,7 @@ func readClass[Class any](source classSource, kind, driverKey string) (*Class, e
 	if err != nil {
 		return nil, source.at.Errorf("%w", err)
 	}
-	found = slices.DeleteFunc(found, func(m manifest) bool { return m.GetKind() != kind })
+	found = slices.DeleteFunc(found, func(m manifest) bool { return !strings.EqualFold(m.GetKind(), kind) })
 	if len(found) != 1 {
 		return nil, source.at.Errorf("want one %s in %s, got %d", kind, path, len(found))
 	}
@@ -89,14 +89,13 @@ func readClass[Class any](source classSource, kind, driverKey string) (*Class, e
 			return nil, err
 		}
 	}
-	data, err := doc.JSON()
+	class := new(Class)
+	unknown, err := found[0].decode(class)
 	if err != nil {
 		return nil, err
 	}
-	class := new(Class)
-	unknown, err := strictjson.UnmarshalStrict(data, class)
-	if err := errors.Join(append(unknown, err)...); err != nil {
-		return nil, doc.Errorf("not a valid %s: %w", kind, err)
+	if len(unknown) > 0 {
+		return nil, doc.Errorf("not a valid %s: %w", kind, unknown[0])
 	}
 	if !doc.Get(driverKey).Given() {
 		return nil, doc.Errorf("the %s has no %s", kind, driverKey)

@@ -6,9 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/internal/driverfile"
@@ -28,15 +26,6 @@ func TestHostPathIsCompleteAndValid(t *testing.T) {
 	same(t, example(t, "hostpath/driver.yaml"), d)
 	same(t, nil, d.Installable())
 	same(t, []driverfile.Workload{{Kind: "StatefulSet", Namespace: "plimsoll-hostpath", Name: "hostpath"}}, d.Wait)
-	for _, o := range d.Objects {
-		typed, err := scheme.Scheme.New(o.GroupVersionKind())
-		if err == nil {
-			err = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(o.Object, typed, true)
-		}
-		if err != nil {
-			t.Errorf("%s %s: %v", o.GetKind(), o.GetName(), err)
-		}
-	}
 	used := sets.New[string]()
 	for _, c := range containers(t, d) {
 		used.Insert(c.Image)

@@ -162,6 +162,8 @@ func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{named + "Manifests: ['https://example.com/a.yaml']", "", "want a file or a folder on this machine"},
 		{named + "Manifests: [o.yaml]", "# nothing", "there is no Kubernetes object in o.yaml"},
 		{named + "Manifests: [o.yaml]", "---\napiVersion: v1\nKind: Pod", "o.yaml:2: not a Kubernetes object: it has no kind"},
+		{named + "Manifests: [o.yaml]", "apiVersion: v1\nkind: Pod.", "o.yaml:2: kind: want a kind"},
+		{named + "Manifests: [o.yaml]", class + "metadata: {name: a}\nallowVolumeExpansion: 'true'", "StorageClass.allowVolumeExpansion"},
 		{named + "Manifests: [o.yaml]", class, "o.yaml:1: the StorageClass has no metadata.name"},
 		{named + "Manifests: [o.yaml, .]", class + "metadata: {name: a}", `StorageClass "a" is already defined at o.yaml:1`},
 	} {

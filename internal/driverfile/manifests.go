@@ -2,7 +2,6 @@ package driverfile
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -10,15 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
-
-// manifest is an object and where it was read.
-type manifest struct {
-	*unstructured.Unstructured
-	at yamlfile.Value
-}
 
 // identity is what makes two manifests the same object.
 type identity struct {
@@ -85,6 +79,9 @@ func (l *loader) addFile(fsys fs.FS, path string) error {
 		if m.GetName() == "" {
 			return m.at.Errorf("the %s has no metadata.name", m.GetKind())
 		}
+		if err := l.vetBuiltIn(m); err != nil {
+			return err
+		}
 		id := identity{m.GroupVersionKind().GroupKind(), m.GetNamespace(), m.GetName()}
 		if first, repeated := l.origins[id]; repeated {
 			return m.at.Errorf("%s %s is already defined at %s", m.GetKind(), yamlfile.Quote(m.GetName()), first.Place())
@@ -98,52 +95,21 @@ func (l *loader) addFile(fsys fs.FS, path string) error {
 	return nil
 }
 
-// readManifests reads a file's objects, with each List replaced by its items.
-func readManifests(fsys fs.FS, path string) ([]manifest, error) {
-	docs, err := yamlfile.All(fsys, path, maxManifestKiB)
-	if err != nil {
-		return nil, err
-	}
-	var found []manifest
-	var read yamlfile.Reader
-	read = func(v yamlfile.Value) error {
-		kind, err := kindOf(v, path)
-		if err != nil {
-			return err
-		}
-		if items := v.Get("items"); items.Given() && strings.HasSuffix(kind, "List") {
-			return yamlfile.List(maxObjects, read)(items)
-		}
-		data, err := v.JSON()
-		if err != nil {
-			return err
-		}
-		object := &unstructured.Unstructured{}
-		if err := object.UnmarshalJSON(data); err != nil {
-			return v.Errorf("not a Kubernetes object: %w", err)
-		}
-		found = append(found, manifest{object, v})
+// vetBuiltIn finds what the API server would refuse, before a cluster is built for it.
+// An unknown field is only a warning, since a newer Kubernetes may know it.
+func (l *loader) vetBuiltIn(m manifest) error {
+	if !scheme.Scheme.Recognizes(m.GroupVersionKind()) {
 		return nil
 	}
-	for _, doc := range docs {
-		if err := read(doc); err != nil {
-			return nil, err
-		}
+	typed, err := scheme.Scheme.New(m.GroupVersionKind())
+	if err != nil {
+		return err
 	}
-	return found, nil
-}
-
-func kindOf(v yamlfile.Value, path string) (kind string, err error) {
-	if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization.") {
-		return "", fmt.Errorf("%s: kustomize is not run for you: list the output of \"kubectl kustomize\" instead", path)
+	unknown, err := m.decode(typed)
+	for _, field := range unknown {
+		l.warn(m.at, "%s %s: %v", m.GetKind(), yamlfile.Quote(m.GetName()), field)
 	}
-	for _, key := range []string{"apiVersion", "kind"} {
-		if !v.Get(key).Given() {
-			return "", v.Errorf("not a Kubernetes object: it has no %s (letter case matters in a manifest)", key)
-		}
-	}
-	err = yamlfile.Text(&kind)(v.Get("kind"))
-	return kind, err
+	return err
 }
 
 // applyFirst lists the kinds that others depend on, in order. Custom resources and webhooks follow the workloads that serve them.

@@ -38,7 +38,7 @@ func TestManifestsAreGatheredAndOrdered(t *testing.T) {
 		"d.yaml":           named + "Manifests: [deploy/, ./]\n",
 		"namespace.json":   `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "csi"}}`,
 		"deploy/a.YML":     "\uFEFF---\r\n" + object("example.com/v1", "Pool", "name: pool") + "\r\n---\r\n---\r\n" + object("apps/v1", "Deployment", "name: controller"),
-		"deploy/b.yaml":    "apiVersion: v1\nkind: List\nitems:\n- " + object("apps/v1", "DaemonSet", "name: node, namespace: csi") + "\n- " + object("v1", "ServiceAccount", "name: account"),
+		"deploy/b.yaml":    "apiVersion: v1\nkind: List\nitems:\n- " + object("apps/v1", "daemonset", "name: node, namespace: csi") + "\n- " + object("v1", "ServiceAccount", "name: account"),
 		"deploy/README.md": "not: [a manifest",
 		"deploy/._a.yaml":  "\x00\x05",
 	}
@@ -54,6 +54,11 @@ func TestManifestsAreGatheredAndOrdered(t *testing.T) {
 	f["d.yaml"] += "Wait: [{kind: daemonset, name: node}, {Kind: StatefulSet, Namespace: other, Name: operated}]"
 	d, _ = f.mustLoad(t)
 	same(t, []driverfile.Workload{node, {Kind: "StatefulSet", Namespace: "other", Name: "operated"}}, d.Wait)
+}
+
+func TestUnknownFieldInAManifestIsAWarning(t *testing.T) {
+	_, warnings := files{"d.yaml": named + "Manifests: m.yaml", "m.yaml": object("v1", "Secret", "name: a, lables: {}")}.mustLoad(t)
+	same(t, []string{`m.yaml:1: Secret "a": unknown field "metadata.lables"`}, warnings)
 }
 
 func TestOnlyLoadedImagesLoseTheirPullPolicy(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -46,7 +45,7 @@ func All(fsys fs.FS, path string, maxKiB int) ([]Value, error) {
 	}
 	var docs []Value
 	budget := maxKiB * valuesPerKiB
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(requoteJSON(text))); ; {
 		var node yaml.Node
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return docs, nil
@@ -80,26 +79,6 @@ func readText(fsys fs.FS, path string, maxKiB int) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return text, nil
-}
-
-var (
-	parserPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	tabIndent    = regexp.MustCompile(`(?m)^ *\t`)
-)
-
-func syntaxError(path string, text []byte, err error) error {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return fmt.Errorf("%s: the file is not text in UTF-8, or in UTF-16 with a byte order mark", path)
-	}
-	message := err.Error()
-	if match := parserPrefix.FindStringSubmatch(message); match != nil {
-		path, message = strings.TrimSuffix(path+":"+match[1], ":"), message[len(match[0]):]
-	}
-	// The parser's own words for a tab rarely mention it.
-	if at := tabIndent.FindIndex(text); at != nil {
-		message += fmt.Sprintf(" (line %d is indented with a tab: use spaces)", 1+bytes.Count(text[:at[0]], []byte("\n")))
-	}
-	return fmt.Errorf("%s: not valid YAML: %s", path, message)
 }
 
 // Only aliases can take a file past valuesPerKiB.
