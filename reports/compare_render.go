@@ -71,7 +71,11 @@ func (c *Comparison) view() comparisonView {
 		v.Notes = append(v.Notes, "The two environments differ, and that alone may explain a change.")
 	}
 	if n := c.count(tooFew); n > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("There were too few samples to judge %d of the series. Use --full for both runs.", n))
+		note := fmt.Sprintf("There were too few samples to test %d of the series.", n)
+		if !c.before.Full || !c.after.Full {
+			note += " Use --full for both runs."
+		}
+		v.Notes = append(v.Notes, note)
 	}
 	if n := c.count(onlyBefore); n > 0 {
 		v.Notes = append(v.Notes, fmt.Sprintf("The new run did not measure %d of the old run's series.", n))

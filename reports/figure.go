@@ -10,10 +10,10 @@ import (
 
 // measurement is one benchmark's part of the page.
 type measurement struct {
-	ID, Title string
-	Figures   []figure
-	Doubts    []string
-	Table     table
+	ID, Title     string
+	Figures       []figure
+	Doubts, Notes []string
+	Table         table
 }
 
 // figure is a chart or a map of outcomes, with what it means for the reader.
@@ -48,11 +48,19 @@ func (r *Results) measurements() []measurement {
 	for i := range all {
 		m := &all[i]
 		m.Table = r.seriesTable(m.ID)
+		if c, ok := r.check(m.ID); ok {
+			m.Notes = c.Notes
+			if c.Status != Passed && len(m.Doubts) == 0 {
+				m.Doubts = []string{brief(joinSet(": ", string(c.Status), c.Reason))}
+			}
+		}
 		m.Figures = slices.DeleteFunc(m.Figures, func(f figure) bool { return f.SVG == "" && f.Map == nil })
 		if len(m.Figures) == 0 {
 			m.Figures = r.plainFigures(m.ID)
 		}
-		if len(m.Figures)%2 == 1 {
+		if n := len(m.Figures); n%2 == 1 && m.ID == benchEvict {
+			m.Figures[n-1].Wide = true // The two curves belong side by side.
+		} else if n%2 == 1 {
 			m.Figures[0].Wide = true
 		}
 	}

@@ -26,7 +26,7 @@ func (r *Results) oomFigures() []figure {
 			"A restart does not empty the volume, so the new container can fail too."),
 	}, {
 		Title: "How each write ends", Map: newOutcomeMap(r.series(benchOOM, "sweep")),
-		Meaning: "Set sizeLimit well below the memory limit. A full volume then gives the program an error (ENOSPC) that it can handle, and not a kill.",
+		Meaning: "Each cell says how much was written before the end. Set sizeLimit well below the memory limit. A full volume then gives the program an error (ENOSPC) that it can handle, and not a kill.",
 	}, {
 		Title: "Where the written bytes are counted", Chart: chart.Rows(chart.Axis{Title: axisTitle("Memory", MiB)}, held),
 		Meaning: "Both kinds of volume raise a container's memory use. The kernel can drop a disk volume's cache when it needs room, " +
@@ -48,12 +48,17 @@ func timeline(list seriesList) chart.Chart {
 	}
 	s := list[0]
 	var legend []chart.Key
+	known := map[string]chart.Colour{"Running": chart.First, "OOMKilled": chart.Bad, "CrashLoopBackOff": chart.Reference}
+	spare := []chart.Colour{chart.Second, chart.Fourth, chart.Fifth, chart.Sixth}
 	colour := func(state string) chart.Colour {
 		state = brief(state)
 		i := slices.IndexFunc(legend, func(k chart.Key) bool { return k.Name == state })
 		if i < 0 {
-			known := map[string]chart.Colour{"Running": chart.First, "OOMKilled": chart.Bad, "CrashLoopBackOff": chart.Reference}
-			i, legend = len(legend), append(legend, chart.Key{Name: state, Colour: cmp.Or(known[state], chart.Nth(1+len(legend)%5))})
+			key := chart.Key{Name: state, Colour: known[state]}
+			if key.Colour == chart.Ink {
+				key.Colour, spare = spare[0], append(spare[1:], spare[0])
+			}
+			i, legend = len(legend), append(legend, key)
 		}
 		return legend[i].Colour
 	}
@@ -93,8 +98,8 @@ type outcomeRow struct {
 }
 
 type outcomeCell struct {
-	Outcome, Detail string
-	Tone            Verdict
+	Outcome, Written, Trials string
+	Tone                     Verdict
 }
 
 func newOutcomeMap(sweep seriesList) *outcomeMap {
@@ -129,7 +134,7 @@ func newOutcomeCell(list seriesList) outcomeCell {
 	if s.Timeouts > 0 {
 		outcomes = append(outcomes, "timed out")
 	}
-	cell := outcomeCell{Outcome: brief(joinSet(", ", outcomes...)), Detail: s.caption(), Tone: VerdictFailed}
+	cell := outcomeCell{Outcome: brief(joinSet(", ", outcomes...)), Written: s.typical(), Trials: "n = " + s.count(), Tone: VerdictFailed}
 	switch cell.Outcome {
 	case "fine":
 		cell.Tone = VerdictPassed

@@ -69,8 +69,8 @@ func (r *Results) headline(bench, title string, found seriesList, context func(S
 	h := headline{Bench: bench, Title: title}
 	if len(found) > 0 {
 		h.Series, h.Context = &found[0], brief(cmp.Or(found[0].flaw(), context(found[0])))
-	} else if i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.ID == bench }); i >= 0 && r.Checks[i].Status != Passed {
-		h.Context = brief(joinSet(": ", string(r.Checks[i].Status), r.Checks[i].Reason))
+	} else if c, ok := r.check(bench); ok && c.Status != Passed {
+		h.Context = brief(joinSet(": ", string(c.Status), c.Reason))
 	}
 	return h
 }

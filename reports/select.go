@@ -48,6 +48,13 @@ func (s Series) reference() bool {
 	return s.Labels[LabelMethod] == methodShred || s.Labels[LabelMethod] == methodCeiling
 }
 
+func (r *Results) check(id string) (Check, bool) {
+	if i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.ID == id }); i >= 0 {
+		return r.Checks[i], true
+	}
+	return Check{}, false
+}
+
 type seriesList []Series
 
 // series finds the series of a benchmark that have trials, in the order of the metrics.

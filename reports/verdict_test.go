@@ -65,4 +65,7 @@ func TestHeadlinesDoNotHideTrouble(t *testing.T) {
 	contains(t, h[0].Value()+": "+h[0].Context, "invalid: the watch lagged")
 	contains(t, h[1].Context, modeLate)
 	contains(t, h[2].Value(), "timed out")
+
+	r.Checks = []Check{{ID: benchWipe, Status: Interrupted, Reason: "stopped", Notes: []string{"a cap was reached"}}}
+	contains(t, rendered(t, r), `"alert">interrupted: stopped`, `"note">a cap was reached`, "is invalid: the watch lagged")
 }

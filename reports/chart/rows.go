@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	rowHeight vg.Length = 42
+	rowHeight vg.Length = 44
 	maxDots             = 150
 	maxRows             = 24
 )
@@ -95,7 +95,7 @@ func (rows rowPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 	ink := draw.LineStyle{Color: Ink, Width: 1.25}
 	for i, r := range rows {
 		top := c.Max.Y - vg.Length(i)*rowHeight
-		y := top - 25
+		y := top - 27
 		left, right := typeface(Ink, text.XLeft), typeface(Muted, text.XRight)
 		note := fit(right, r.Text, 0.6*c.Size().X)
 		c.FillText(right, vg.Point{X: c.Max.X, Y: top - 14}, note)

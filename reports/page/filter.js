@@ -59,7 +59,7 @@ addEventListener("keydown", (event) => {
 // Paper cannot be clicked, so what matters is opened for it.
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...document.querySelectorAll(":is(.profile, .check.failed, .evidence, .measurement .numbers):not([open])")];
+  openedForPrint = [...document.querySelectorAll(":is(.profile, .check.failed, .evidence):not([open])")];
   for (const details of openedForPrint) details.open = true;
 });
 addEventListener("afterprint", () => {
