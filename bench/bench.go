@@ -27,7 +27,7 @@ type Benchmark struct {
 
 // All lists the benchmarks in the order in which they run.
 func All() []Benchmark {
-	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst()}
+	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), wipe(), bindBurst()}
 }
 
 // B is a benchmark's hold on the cluster, and the series that it has filled so far.

@@ -43,6 +43,9 @@ func bindBurst() Benchmark {
 	}
 }
 
+// patienceFor is how long a wait may take when it queues behind that many claims.
+func (b *B) patienceFor(claims int) time.Duration { return b.Patience + time.Duration(claims)*perClaim }
+
 // bursts splits the sizes asked for into those that fit under the caps and those that do not.
 func (o Options) bursts() (fitting, over []int) {
 	sizes := o.Bursts
@@ -78,7 +81,7 @@ func runBindBurst(b *B) {
 		b.lag = &lag{} // It grows with the burst.
 		label := reports.Labels{reports.LabelClaims: strconv.Itoa(size)}
 		s := burst{
-			B: b, size: size, patience: b.Patience + time.Duration(size)*perClaim,
+			B: b, size: size, patience: b.patienceFor(size),
 			all:  b.watched("all-bound", reports.Milliseconds, label),
 			each: b.watched("bound", reports.Milliseconds, label, grouped),
 		}
@@ -103,10 +106,7 @@ func (s burst) run(number int) {
 	defer claims.Stop()
 	// The canary binds to nothing. Its changes share the watch, and so any backlog, with the burst.
 	canary, class := s.Claim(""), s.Class()
-	warm := s.BoundClaim(class, small(s.T))
-	volume := s.VolumeOf(warm)
-	discard(s.T, warm)
-	s.AwaitGone(volume)
+	s.Discard(s.BoundClaim(class, small(s.T))) // The warm-up.
 	s.rest()
 
 	var over atomic.Bool
@@ -116,8 +116,11 @@ func (s burst) run(number int) {
 			s.measure(t, number, claims, class)
 			return
 		}
-		for probe := 0; probe == 0 || !over.Load(); probe++ {
+		for probe := 0; ; probe++ {
 			pause(t, 0, min(time.Duration(probe+1)*50*time.Millisecond, 500*time.Millisecond))
+			if probe > 0 && over.Load() {
+				return
+			}
 			s.try(t, number, nil, func(tr *trial) { probeLag(tr, claims, canary, strconv.Itoa(probe)) })
 		}
 	})

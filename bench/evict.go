@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -75,8 +74,7 @@ func runEvict(b *B) {
 			b.Notef("Node %s is left out: its kubelet does not sample volumes.", node.Name)
 			continue
 		}
-		period := cmp.Or(node.StatsPeriod, time.Minute)
-		nodes[period] = append(nodes[period], node)
+		nodes[node.StatsPeriod] = append(nodes[node.StatsPeriod], node)
 	}
 	pods := fixtures.Record[*corev1.Pod](b.T)
 	var all []*evictions
@@ -116,7 +114,7 @@ func (e *evictions) run(t *fixtures.T) {
 }
 
 func (e *evictions) attempt(t *fixtures.T, group int, node fixtures.Node, steady bool) {
-	pod := t.NewPod(fixtures.OnNode(node), fixtures.EmptyDir(corev1.StorageMediumDefault, quantity(evictLimit)))
+	pod := t.NewPod(fixtures.OnNode(node), fixtures.Script(fixtures.UntilEvicted), fixtures.EmptyDir(corev1.StorageMediumDefault, quantity(evictLimit)))
 	owed, measure := []*series{e.event, e.failed}, e.timeEviction
 	if steady {
 		owed, measure = []*series{e.overshoot}, e.writeSteadily
@@ -124,7 +122,7 @@ func (e *evictions) attempt(t *fixtures.T, group int, node fixtures.Node, steady
 	e.try(t, group, owed, func(tr *trial) {
 		create(tr, e.pods, pod)
 		e.pods.First(tr.T, pod.Name, "to be running", fixtures.IsRunning)
-		tr.T = tr.Within(2*e.period + decisionPeriod + 30*time.Second)
+		tr.T = tr.Within(node.EvictionBound() + 40*time.Second) // Another eviction can hold up the loop for that long.
 		measure(tr, pod)
 	})
 	remove(t, e.pods, pod)
@@ -141,12 +139,12 @@ func (e *evictions) timeEviction(tr *trial, pod *corev1.Pod) {
 	e.mu.Unlock()
 	tr.time(e.event, start, evicted(tr.T, pod))
 	tr.time(e.failed, start, e.pods.First(tr.T, pod.Name, "to be Failed, with the reason Evicted", func(p *corev1.Pod) bool {
-		return p.Status.Phase == corev1.PodFailed && p.Status.Reason == "Evicted"
+		return p.Status.Phase == corev1.PodFailed && p.Status.Reason == fixtures.EvictedReason
 	}).At)
 }
 
 func evicted(t *fixtures.T, pod *corev1.Pod) time.Time {
-	return t.AwaitEvent(pod, corev1.EventTypeWarning, "Evicted", "Usage of EmptyDir volume").At
+	return t.AwaitEvent(pod, corev1.EventTypeWarning, fixtures.EvictedReason, "Usage of EmptyDir volume").At
 }
 
 func (e *evictions) writeSteadily(tr *trial, pod *corev1.Pod) {

@@ -81,7 +81,7 @@ func (m zoneMode) runImmediate() {
 			// The zone is drawn before the volume exists, and the claim says nothing of it.
 			uses[i] = newUse(t, t.NewClaim(m.class, small(t)), fixtures.InZone(m.draw()))
 			t.Create(uses[i].claim)
-			m.try(t.Within(t.Patience+time.Duration(size)*perClaim), 0, []*series{m.conflict}, func(tr *trial) {
+			m.try(t.Within(m.patienceFor(size)), 0, []*series{m.conflict}, func(tr *trial) {
 				m.bound(tr.T, uses[i].claim)
 				volumes[i] = m.provisioned(tr.T, uses[i].claim).Object
 			})
@@ -106,7 +106,7 @@ func (m zoneMode) runImmediate() {
 			m.schedule(m.T, 0, u, m.conflict, m.reported)
 		}
 		m.Together(len(others), func(t *fixtures.T, i int) { m.schedule(t, 0, others[i], m.conflict) })
-		m.release(m.T, uses...)
+		m.release(m.Within(m.patienceFor(size)), uses...)
 	}
 }
 
@@ -121,9 +121,9 @@ func (m zoneMode) runLate(served []fixtures.Node) {
 				zone := slices.DeleteFunc(slices.Clone(served), func(n fixtures.Node) bool { return n.Zone != zoneOf(uses[i].pod) })
 				fixtures.OnNode(zone[rand.N(len(zone))])(uses[i].pod)
 			}
-			m.schedule(t.Within(t.Patience+time.Duration(size)*perClaim), 0, uses[i], m.conflict)
+			m.schedule(t.Within(m.patienceFor(size)), 0, uses[i], m.conflict)
 		})
-		m.release(m.T, uses...)
+		m.release(m.Within(m.patienceFor(size)), uses...)
 	}
 }
 
