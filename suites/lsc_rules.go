@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/driver/api/v1alpha1"
-	"github.com/plimsoll/plimsoll/fixtures"
 )
 
 // specRule is something that the API server must refuse. Its specs are merge patches, in YAML, on a valid spec.

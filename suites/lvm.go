@@ -12,11 +12,8 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures"
 )
 
-const (
-	mebibyte int64 = 1 << 20
-	// lvmFile is where the bundled driver's checks write.
-	lvmFile = fixtures.DataDir + "/file"
-)
+// lvmFile is where the bundled driver's checks write.
+const lvmFile = fixtures.DataDir + "/file"
 
 func lvmChecks() []Check {
 	return bundled(lvmVolumeChecks(), lvmSafetyChecks(), lvmCrashChecks(), lvmPlacementChecks(), lvmCapacityChecks())
