@@ -76,7 +76,9 @@ func reclaimDeleteChecks() []Check {
 
 // expectStorage expects the storage behind a volume to exist or not, where the driver lets us look.
 func expectStorage(t *T, volume *corev1.PersistentVolume, exists bool) {
-	if !exists {
+	if t.Has(fixtures.Bundled) {
+		fixtures.Equal(t, "whether LVM has a logical volume for "+volume.Name, t.HasLogicalVolume(volume), exists)
+	} else if !exists {
 		t.Notef("That the storage of %s is gone rests on the provisioner's word.", volume.Name)
 	}
 }
