@@ -24,6 +24,7 @@ func TestSanity(t *testing.T) {
 		config := sanity.NewTestConfig()
 		config.Address, config.TargetPath, config.StagingPath = d.path("csi.sock"), d.path("target"), d.path("staging")
 		config.TestVolumeSize, config.TestVolumeExpandSize = 32*mib, 64*mib
+		config.IdempotentCount = 3
 		config.TestVolumeParameters = claim{thin: name == "Thin"}.parameters()
 		ginkgo.Describe(name, func() { t.Cleanup(sanity.GinkgoTest(&config).Finalize) })
 	}

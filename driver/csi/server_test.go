@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -59,6 +60,8 @@ func (s stopper) Write(line []byte) (int, error) {
 	n, err := os.Stderr.Write(line)
 	if s != "" && bytes.Contains(line, []byte(s)) {
 		// Aimed at this thread, so that it gets no further.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		err = syscall.Tgkill(os.Getpid(), syscall.Gettid(), syscall.SIGSTOP)
 	}
 	return n, err
@@ -164,7 +167,7 @@ func (d *driver) log() string {
 func (d *driver) await(what string, holds func() bool) {
 	d.t.Helper()
 	for start := time.Now(); !holds(); time.Sleep(min(time.Since(start)/8, 200*time.Millisecond)) {
-		if time.Since(start) > 3*time.Minute {
+		if time.Since(start) > 90*time.Second {
 			d.t.Fatalf("waited in vain until %s", what)
 		}
 	}

@@ -66,10 +66,9 @@ func (g Group) Snapshot(ctx context.Context, name, origin string, tags []string)
 }
 
 // CreatePool makes a thin pool that zeroes each block before its first use, and passes discards down.
-// Nothing extends it when it is full, so writes then fail at once.
 func (g Group) CreatePool(ctx context.Context, name string, size, metadata int64) error {
 	return g.run(ctx, "lvcreate", "--type", "thin-pool", "-y", "-n", name, "-L", bytes(size), "--poolmetadatasize", bytes(metadata),
-		"--poolmetadataspare", "n", "--chunksize", bytes(ChunkSize), "-Zy", "--discards", "passdown", "--errorwhenfull", "y", g.Name)
+		"--poolmetadataspare", "n", "--chunksize", bytes(ChunkSize), "-Zy", "--discards", "passdown", g.Name)
 }
 
 // ExtendThick adds the given extents to a volume.

@@ -27,9 +27,10 @@ const (
 
 // The system id makes the groups foreign to the host's own LVM, which can see every loop device.
 // There is no udev and no daemon to wait for. Asynchronous I/O takes longer to tear down than a command takes to run.
+// Nothing extends a full pool, so writes to it fail at once.
 const configuration = `global { activation=%d use_aio=0 use_lvmpolld=0 notify_dbus=0 system_id_source="lvmlocal" }
 local { system_id="plimsoll" }
-activation { udev_sync=0 udev_rules=0 monitoring=0 reserved_memory=0 reserved_stack=0 process_priority=0 mlock_filter=["/"] }
+activation { udev_sync=0 udev_rules=0 monitoring=0 error_when_full=1 reserved_memory=0 reserved_stack=0 process_priority=0 mlock_filter=["/"] }
 devices { scan=[%q] obtain_device_list_from_udev=0 use_devicesfile=0 hints="none" md_component_detection=0 multipath_component_detection=0 }
 allocation { thin_pool_metadata_require_separate_pvs=0 zero_metadata=0 }
 backup { backup=0 archive=0 }
