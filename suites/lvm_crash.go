@@ -16,7 +16,7 @@ func lvmCrashChecks() []Check {
 			source := t.BoundClaim(class, mebibytes(320))
 			pod := t.RunningPod(fixtures.Mount(source))
 			// Enough data that the copy is still under way when the signal comes.
-			sum := t.Sh(pod, `dd if=/dev/urandom of="$1" bs=1M count=192 conv=fsync; sync -f "$1"; md5sum "$1"`, lvmFile)
+			sum := t.Sh(pod, `dd if=/dev/urandom of="$1" bs=1M count=192 conv=fsync; md5sum "$1"`, lvmFile)
 			awaitRestart := t.CrashDriverAfter(group, 32*mebibyte)
 
 			clone := t.BoundClaim(class, mebibytes(320), fixtures.CloneOf(source))

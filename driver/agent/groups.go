@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,10 +24,8 @@ import (
 
 const (
 	groupFinalizer = params.DriverName + "/volume-group"
-	// poolRefresh is how often a thin pool's use is read again. Writes change it, and nothing announces them.
+	// poolRefresh is how often a thin pool's use is reported, which writes change unannounced, and a failed pool is retried.
 	poolRefresh = 30 * time.Second
-	// staleRetry is the wait for the cache to catch up with a write.
-	staleRetry = 50 * time.Millisecond
 )
 
 // groups reconciles this node's LVMVolumeGroups.
@@ -86,13 +83,10 @@ func (r *groups) Reconcile(ctx context.Context, req reconcile.Request) (reconcil
 	} else if err == nil {
 		err = r.sync(ctx, group)
 	}
-	switch {
-	case apierrors.IsConflict(err):
-		return reconcile.Result{RequeueAfter: staleRetry}, nil
-	case err == nil && len(group.Spec.ThinPools) > 0:
+	if err == nil && len(group.Spec.ThinPools) > 0 {
 		return reconcile.Result{RequeueAfter: poolRefresh}, nil
 	}
-	return reconcile.Result{}, client.IgnoreNotFound(err)
+	return controller.Outcome(err)
 }
 
 func (r *groups) sync(ctx context.Context, group *v1alpha1.LVMVolumeGroup) error {

@@ -63,26 +63,30 @@ func (r *classes) interestedIn(ctx context.Context, object client.Object) []reco
 
 // Reconcile makes one pass over a LocalStorageClass.
 func (r *classes) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	return Outcome(r.pass(ctx, req.NamespacedName))
+}
+
+func (r *classes) pass(ctx context.Context, key client.ObjectKey) error {
 	class := &v1alpha1.LocalStorageClass{}
-	if err := r.live.Get(ctx, req.NamespacedName, class); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+	if err := r.live.Get(ctx, key, class); err != nil {
+		return err
 	}
 	if class.DeletionTimestamp != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(r.finalize(ctx, class))
+		return r.finalize(ctx, class)
 	}
 
 	failure := r.sync(ctx, class)
 	if apierrors.IsConflict(failure) {
-		return reconcile.Result{}, failure
+		return failure
 	}
 	if failure == nil {
-		return reconcile.Result{}, r.report(ctx, class, v1alpha1.ClassCreated, v1alpha1.ReasonReconciled, "")
+		return r.report(ctx, class, v1alpha1.ClassCreated, v1alpha1.ReasonReconciled, "")
 	}
 	err := r.report(ctx, class, v1alpha1.ClassFailed, v1alpha1.ReasonReconcileFailed, failure.Error())
 	if errors.As(failure, &specError{}) {
-		return reconcile.Result{}, err
+		return err
 	}
-	return reconcile.Result{}, errors.Join(failure, err)
+	return errors.Join(failure, err)
 }
 
 func (r *classes) sync(ctx context.Context, class *v1alpha1.LocalStorageClass) error {
