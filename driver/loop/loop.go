@@ -127,6 +127,15 @@ func (d Device) Keep(size int64) error {
 	})
 }
 
+// Retag changes the device's tag.
+func (d Device) Retag(tag string) error {
+	return d.with(func(fd int, info *unix.LoopInfo64) error {
+		clear(info.File_name[:])
+		copy(info.File_name[:unix.LO_NAME_SIZE-1], tag)
+		return unix.IoctlLoopSetStatus64(fd, info)
+	})
+}
+
 // Release asks the kernel to detach the device once its last user closes it.
 func (d Device) Release() error {
 	err := d.with(func(fd int, _ *unix.LoopInfo64) error { return unix.IoctlSetInt(fd, unix.LOOP_CLR_FD, 0) })

@@ -19,6 +19,8 @@ import (
 
 // Usage lists the subcommands.
 const Usage = `sweep --owner O
+adopt --owner O --dir DIR
+spare-nodes
 attach --owner O --file F --size BYTES
 scan --dir DIR --marker TEXT
 inspect --dir DIR
@@ -52,6 +54,10 @@ func Run(ctx context.Context, args []string, stdout io.Writer) error {
 	switch strings.Join(form, " ") {
 	case "sweep owner":
 		return sweep.Run(ctx, *owner)
+	case "adopt dir owner":
+		return sweep.Adopt(*owner, *dir)
+	case "spare-nodes":
+		return loop.MakeSpareNodes()
 	case "remove-lv dir name":
 		return removeVolume(ctx, *dir, *name)
 	case "attach file owner size":

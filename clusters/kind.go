@@ -1,0 +1,121 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
+	kind "sigs.k8s.io/kind/pkg/cluster"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
+
+	"github.com/plimsoll/plimsoll/clusters/engine"
+)
+
+// QuickStatsPeriod is the control plane kubelet's volumeStatsAggPeriod, so that one cluster shows eviction at two periods.
+const QuickStatsPeriod = time.Second
+
+// coreDNSPatch runs one replica, where its image is, and has it seen to be ready at once.
+const coreDNSPatch = `
+spec:
+  replicas: 1
+  template:
+    spec:
+      nodeSelector: {node-role.kubernetes.io/control-plane: ""}
+      containers:
+      - {name: coredns, readinessProbe: {periodSeconds: 1, failureThreshold: 30}}
+`
+
+func (c *Cluster) provider() *kind.Provider {
+	if c.Engine == engine.Podman {
+		return kind.NewProvider(kind.ProviderWithPodman())
+	}
+	return kind.NewProvider(kind.ProviderWithDocker())
+}
+
+// provision has kind start the containers and write their kubeadm files. We run
+// kubeadm ourselves, so that it can be cancelled and overlap with loading images.
+func (c *Cluster) provision(ctx context.Context) error {
+	// Two clusters made at once would race to create kind's network, and to pick a port.
+	lock := flock.New(filepath.Join(filepath.Dir(c.dir), ".provision.lock"))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	err := c.provider().Create(c.Name,
+		kind.CreateWithV1Alpha4Config(c.KindConfig(c.dir)), kind.CreateWithStopBeforeSettingUpKubernetes(true),
+		// On a failure kind would otherwise delete by name, and edit the user's kubeconfig.
+		kind.CreateWithRetain(true), kind.CreateWithKubeconfigPath(filepath.Join(c.dir, "kind-kubeconfig")))
+	if run := kindexec.RunErrorForError(err); run != nil {
+		err = fmt.Errorf("%w\n%s", err, run.Output)
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+// KindConfig is the cluster as kind sees it, with its state in dir.
+func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
+	node := func(role v1alpha4.NodeRole) v1alpha4.Node {
+		return v1alpha4.Node{Role: role, Image: r.NodeImage, ExtraMounts: []v1alpha4.Mount{
+			{HostPath: filepath.Join(dir, "files"), ContainerPath: filesMount, Readonly: true},
+			{HostPath: filepath.Join(dir, "shared"), ContainerPath: SharedDir},
+		}}
+	}
+	nodes := []v1alpha4.Node{node(v1alpha4.ControlPlaneRole)}
+	// A flag, because kubeadm gives every node the control plane's kubelet configuration.
+	nodes[0].KubeadmConfigPatches = kubeadmPatches(func(args func(...arg) string, _ bool) string {
+		return "kind: InitConfiguration\npatches: {directory: " + filesMount + "/patches}\nnodeRegistration: {kubeletExtraArgs: " +
+			args(arg{"volume-stats-agg-period", QuickStatsPeriod.String()}) + "}"
+	})
+	for i := range r.Config.Cluster.Workers {
+		worker := node(v1alpha4.WorkerRole)
+		worker.Labels = map[string]string{corev1.LabelTopologyZone: fmt.Sprintf("zone-%c", 'a'+i%r.Config.Cluster.Zones)}
+		nodes = append(nodes, worker)
+	}
+	return &v1alpha4.Cluster{
+		TypeMeta: v1alpha4.TypeMeta{Kind: "Cluster", APIVersion: "kind.x-k8s.io/v1alpha4"},
+		Nodes:    nodes,
+		// Routes between the nodes need no image, so built and published nodes have the same network.
+		Networking: v1alpha4.Networking{DisableDefaultCNI: true},
+		KubeadmConfigPatches: append(kubeadmPatches(r.controlPlanePatch),
+			fmt.Sprintf("kind: KubeletConfiguration\nfailCgroupV1: false\nvolumeStatsAggPeriod: %s", r.Config.Cluster.VolumeStatsAggPeriod)),
+	}
+}
+
+func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
+	limited := func(qps, burst int) string {
+		return args(arg{"leader-elect", "false"}, arg{"kube-api-qps", fmt.Sprint(qps)}, arg{"kube-api-burst", fmt.Sprint(burst)})
+	}
+	limits := r.Config.RateLimits
+	patch := fmt.Sprintf("kind: ClusterConfiguration\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
+		limited(limits.ControllerManager.QPS, limits.ControllerManager.Burst), limited(limits.Scheduler.QPS, limits.Scheduler.Burst),
+		// etcd shares one disk with the volumes under test, whose syncs would otherwise be in every figure.
+		args(arg{"unsafe-no-fsync", "true"}))
+	if v4 {
+		patch += "\nencryptionAlgorithm: ECDSA-P256"
+	}
+	return patch
+}
+
+type arg struct{ name, value string }
+
+// kubeadmPatches writes a patch for both kubeadm formats that kind uses, which spell arguments differently.
+func kubeadmPatches(patch func(args func(...arg) string, v4 bool) string) []string {
+	spelt := func(open, format, end string) func(...arg) string {
+		return func(args ...arg) string {
+			parts := make([]string, len(args))
+			for i, a := range args {
+				parts[i] = fmt.Sprintf(format, a.name, a.value)
+			}
+			return open + strings.Join(parts, ", ") + end
+		}
+	}
+	return []string{
+		"apiVersion: kubeadm.k8s.io/v1beta3\n" + patch(spelt("{", "%s: %q", "}"), false),
+		"apiVersion: kubeadm.k8s.io/v1beta4\n" + patch(spelt("[", "{name: %s, value: %q}", "]"), true),
+	}
+}

@@ -1,0 +1,120 @@
+package clusters
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"github.com/plimsoll/plimsoll/clusters/engine"
+	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/internal/config"
+)
+
+// DefaultName is the cluster of `up` and `down`.
+const DefaultName = "plimsoll"
+
+// Where each node finds the two folders of the cluster's state.
+const (
+	filesMount = "/plimsoll/files"
+	// SharedDir is one folder that every node sees.
+	SharedDir = "/plimsoll/shared"
+	// helper is the driver's program, in a node or in the sweeper's container.
+	helper = filesMount + "/plimsoll-driver"
+)
+
+// Record is what is written down before anything is made, so that `down` can undo a killed run.
+type Record struct {
+	Name      string
+	Engine    engine.Engine
+	NodeImage string
+	Images    images.Source
+	Config    config.Config
+	// Driver is the --driver that was installed.
+	Driver string
+	// OfRun marks a cluster that `run` made, which a plain `down` also removes once that run has ended.
+	OfRun bool
+}
+
+// owner tags the cluster's loop devices. It comes from what is unique among the host's clusters.
+func (r Record) owner() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(string(r.Engine)+"/"+r.Name)))[:10]
+}
+
+// ControlPlane is the control plane node's name.
+func (r Record) ControlPlane() string { return r.Name + "-control-plane" }
+
+// Workers are the workers' names, as kind gives them.
+func (r Record) Workers() []string {
+	names := []string{r.Name + "-worker"}
+	for i := 2; i <= r.Config.Cluster.Workers; i++ {
+		names = append(names, fmt.Sprintf("%s-worker%d", r.Name, i))
+	}
+	return names
+}
+
+func (r Record) nodes() []string { return append([]string{r.ControlPlane()}, r.Workers()...) }
+
+var validName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$`)
+
+// CheckName refuses a name that cannot be a cluster's.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return fmt.Errorf("cluster name %q must be 1 to 40 lower-case letters, digits and inner hyphens", name)
+	}
+	return nil
+}
+
+func stateDir(cache, name string) string { return filepath.Join(cache, "clusters", name) }
+
+var errBusy = errors.New("is in use by another plimsoll that is still running")
+
+// lockState takes a cluster's name for this process. The kernel frees it if the process is killed.
+func lockState(dir string) (*flock.Flock, error) {
+	if err := CheckName(filepath.Base(dir)); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return nil, err
+	}
+	lock := flock.New(dir + ".lock")
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		err = fmt.Errorf("cluster %s %w", filepath.Base(dir), errBusy)
+	}
+	return lock, err
+}
+
+// unlockState frees the name, and removes the lock's file if the cluster is gone.
+func unlockState(dir string, lock *flock.Flock) {
+	if !exists(dir) {
+		_ = os.Remove(lock.Path()) // An empty file that stays does no harm.
+	}
+	_ = lock.Close()
+}
+
+func writeRecord(dir string, r Record) error {
+	text, err := json.Marshal(&r)
+	if err != nil {
+		return err
+	}
+	// Only this user may reach the kubeconfig, and the shared folder that pods write to as root.
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(dir, "record.json"), text, 0o600)
+}
+
+func readRecord(dir string) (r Record, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, "record.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &r)
+	}
+	return r, err
+}

@@ -1,0 +1,157 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/internal/config"
+	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/internal/progress"
+)
+
+// Spec is a cluster to make.
+type Spec struct {
+	Name   string
+	Config config.Config
+	// DriverName is the --driver flag, and Driver its content: nil for the bundled driver.
+	DriverName string
+	Driver     *driverfile.Driver
+	OfRun      bool
+}
+
+// ImageOptions are the image settings of a configuration.
+func ImageOptions(c config.Config) images.Options {
+	return images.Options{Kubernetes: c.Cluster.Kubernetes, NodeImage: c.Cluster.NodeImage, Mirror: c.Images.Mirror}
+}
+
+// installation is a driver: the images that nodes must hold, and how it is put on the cluster.
+type installation struct {
+	controlPlane, workers []images.Image
+	// apply runs as soon as the API server answers, and await once the workers have joined.
+	apply, await func(context.Context) error
+}
+
+// Up makes a cluster and installs the driver. If it fails, it removes what it made.
+func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
+	c := &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display, Record: Record{
+		Name: spec.Name, Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
+	}}
+	if c.lock, err = lockState(c.dir); err != nil {
+		return nil, err
+	}
+	set, driver, err := h.prepare(ctx, c, spec)
+	if err != nil {
+		c.Release()
+		return nil, err
+	}
+	if err = c.create(ctx, set, driver); err != nil {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, errors.Join(err, c.Down(ctx))
+	}
+	return c, nil
+}
+
+// prepare does all that can fail without leaving a cluster to remove.
+func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.Set, driver installation, err error) {
+	ours, others, err := containers(ctx, h.Engine, spec.Name)
+	switch {
+	case err != nil:
+		return set, driver, err
+	case len(others) > 0:
+		return set, driver, fmt.Errorf("a kind cluster named %s exists, and is not Plimsoll's: choose another --name", spec.Name)
+	case len(ours) > 0 || exists(c.dir):
+		return set, driver, fmt.Errorf("cluster %[1]s exists: remove it with `plimsoll down --name %[1]s`, or choose another --name", spec.Name)
+	}
+	// A missing image should not be found only after a long build.
+	var named []images.Image
+	if spec.Driver != nil {
+		if named, err = h.Images.Named(ctx, spec.Driver.Images...); err != nil {
+			return set, driver, err
+		}
+	}
+	if set, err = h.Images.Get(ctx); err != nil {
+		return set, driver, err
+	}
+	if busybox := spec.Config.Images.Busybox; busybox != "" {
+		override, err := h.Images.Named(ctx, busybox)
+		if err != nil {
+			return set, driver, err
+		}
+		set.Extra = override
+	}
+	if driver = c.bundled(set); spec.Driver != nil {
+		driver = c.thirdParty(spec.Driver, set, named)
+	}
+	c.NodeImage = set.Node.Name
+	return set, driver, h.LoadNode(ctx, set)
+}
+
+// LoadNode puts the node image in the engine, unless it is there.
+func (h *Host) LoadNode(ctx context.Context, set images.Set) error {
+	if h.Engine.ImageID(ctx, set.Node.Name) != "" {
+		return nil
+	}
+	return h.display.Step("load the node image into "+string(h.Engine), func(*progress.Task) error {
+		_, err := h.Engine.Run(ctx, "load", "--input", set.Node.File)
+		return err
+	})
+}
+
+func (c *Cluster) create(ctx context.Context, set images.Set, driver installation) error {
+	limit := c.scaled(5 * time.Minute)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %s; raise timeoutScale on a slow host", limit))
+	defer cancel()
+	everywhere := append([]images.Image{set.Busybox}, set.Extra...)
+	driver.controlPlane = append(driver.controlPlane, everywhere...)
+	driver.workers = append(driver.workers, everywhere...)
+	if err := c.writeState(set.Binary); err != nil {
+		return err
+	}
+	if err := c.step("start the nodes", func() error { return c.provision(ctx) }); err != nil {
+		return err
+	}
+	if err := c.step("start the control plane", func() error { return c.startControlPlane(ctx, driver) }); err != nil {
+		return err
+	}
+	if err := c.step("join the workers", func() error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return c.joinWorkers(ctx) })
+		group.Go(func() error { return driver.apply(ctx) })
+		return group.Wait()
+	}); err != nil {
+		return err
+	}
+	if err := c.step("start the driver", func() error { return driver.await(ctx) }); err != nil {
+		return err
+	}
+	if err := c.step("wait for Services and DNS", func() error { return c.awaitSystem(ctx) }); err != nil {
+		return err
+	}
+	// Written last, it also says that the cluster is whole.
+	return os.WriteFile(filepath.Join(c.dir, "kubeconfig"), c.Kubeconfig, 0o600)
+}
+
+func (c *Cluster) step(name string, work func() error) error {
+	return c.display.Step(name, func(*progress.Task) error { return work() })
+}
+
+func (c *Cluster) writeState(binary string) error {
+	if err := writeRecord(c.dir, c.Record); err != nil {
+		return err
+	}
+	patches, shared := filepath.Join(c.dir, "files", "patches"), filepath.Join(c.dir, "shared")
+	return errors.Join(
+		os.MkdirAll(patches, 0o755), os.MkdirAll(shared, 0o755),
+		os.WriteFile(filepath.Join(patches, "corednsdeployment.yaml"), []byte(coreDNSPatch), 0o644),
+		images.Link(binary, filepath.Join(c.dir, "files", filepath.Base(helper))),
+	)
+}

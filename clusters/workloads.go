@@ -1,0 +1,184 @@
+package clusters
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/internal/driverfile"
+)
+
+// await asks until lack returns "". A lack says what is not so yet; an error ends the wait.
+func await(ctx context.Context, lack func() (string, error)) error {
+	for last := "no answer"; ; {
+		why, err := lack()
+		if ctx.Err() == nil && (err != nil || why == "") {
+			return err
+		} else if why != "" {
+			last = why
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%s: %w", last, context.Cause(ctx))
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+// apply makes or updates objects in order, waiting where one's kind comes from a CRD just made.
+func (c *Cluster) apply(ctx context.Context, objects []*unstructured.Unstructured) error {
+	for _, obj := range objects {
+		obj = obj.DeepCopy()
+		ctx, cancel := context.WithTimeout(ctx, c.scaled(30*time.Second))
+		err := await(ctx, func() (string, error) {
+			namespaced, err := c.client.IsObjectNamespaced(obj)
+			if meta.IsNoMatchError(err) {
+				return err.Error(), nil
+			}
+			if namespaced && obj.GetNamespace() == "" {
+				obj.SetNamespace(metav1.NamespaceDefault)
+			}
+			return "", c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("plimsoll"), client.ForceOwnership)
+		})
+		cancel()
+		if err != nil {
+			return fmt.Errorf("apply %s %s: %w", obj.GetKind(), obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// awaitSystem waits until every node takes pods, and Services and DNS work.
+func (c *Cluster) awaitSystem(ctx context.Context) error {
+	if err := c.awaitNodes(ctx); err != nil {
+		return err
+	}
+	return c.awaitWorkloads(ctx,
+		driverfile.Workload{Kind: "DaemonSet", Namespace: metav1.NamespaceSystem, Name: "kube-proxy"},
+		driverfile.Workload{Kind: "Deployment", Namespace: metav1.NamespaceSystem, Name: "coredns"})
+}
+
+func (c *Cluster) awaitNodes(ctx context.Context) error {
+	return await(ctx, func() (string, error) {
+		for _, name := range c.nodes() {
+			var node corev1.Node
+			if err := c.client.Get(ctx, client.ObjectKey{Name: name}, &node); err != nil {
+				return "node " + name + " has not joined", client.IgnoreNotFound(err)
+			}
+			if slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") }) {
+				return "node " + name + " is not ready", nil
+			}
+		}
+		return "", nil
+	})
+}
+
+func (c *Cluster) awaitWorkloads(ctx context.Context, workloads ...driverfile.Workload) error {
+	for _, w := range workloads {
+		if err := await(ctx, func() (string, error) {
+			ready, pods, err := c.inspect(ctx, w)
+			if ready || err != nil {
+				return "", err
+			}
+			why, err := c.podTrouble(ctx, pods)
+			return fmt.Sprintf("%s %s is not ready%s", w.Kind, w.Name, why), err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inspect says whether all of a workload's pods are up to date and ready, and how to find them.
+func (c *Cluster) inspect(ctx context.Context, w driverfile.Workload) (ready bool, pods fixtures.PodSelector, err error) {
+	key := client.ObjectKey{Namespace: w.Namespace, Name: w.Name}
+	var selector *metav1.LabelSelector
+	all := func(obj metav1.Object, observed int64, want int32, counts ...int32) bool {
+		return observed == obj.GetGeneration() && !slices.ContainsFunc(counts, func(n int32) bool { return n != want })
+	}
+	switch w.Kind {
+	case "DaemonSet":
+		var d appsv1.DaemonSet
+		err = c.client.Get(ctx, key, &d)
+		s := d.Status
+		selector, ready = d.Spec.Selector, s.NumberReady > 0 && all(&d, s.ObservedGeneration, s.DesiredNumberScheduled, s.NumberReady, s.UpdatedNumberScheduled)
+	case "StatefulSet":
+		var d appsv1.StatefulSet
+		if err = c.client.Get(ctx, key, &d); err == nil {
+			selector, ready = d.Spec.Selector, all(&d, d.Status.ObservedGeneration, *d.Spec.Replicas, d.Status.ReadyReplicas)
+		}
+	default:
+		var d appsv1.Deployment
+		if err = c.client.Get(ctx, key, &d); err == nil {
+			s := d.Status
+			selector, ready = d.Spec.Selector, all(&d, s.ObservedGeneration, *d.Spec.Replicas, s.ReadyReplicas, s.UpdatedReplicas, s.Replicas)
+		}
+	}
+	return ready, fixtures.PodSelector{Namespace: w.Namespace, Labels: metav1.FormatLabelSelector(selector)}, err
+}
+
+// podTrouble says what holds pods back, and fails at once where waiting cannot help.
+func (c *Cluster) podTrouble(ctx context.Context, selector fixtures.PodSelector) (why string, err error) {
+	var pods corev1.PodList
+	if err := c.client.List(ctx, &pods, &client.ListOptions{Namespace: selector.Namespace, Raw: &metav1.ListOptions{LabelSelector: selector.Labels}}); err != nil {
+		return "", err
+	}
+	for _, pod := range pods.Items {
+		if refusal := fixtures.SchedulerRefusal(&pod); refusal != "" {
+			why = ": " + refusal
+		}
+		for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if s.State.Waiting == nil {
+				continue
+			}
+			why = fmt.Sprintf(": container %s of %s is in %s %s", s.Name, pod.Name, s.State.Waiting.Reason, s.State.Waiting.Message)
+			if last := s.LastTerminationState.Terminated; last != nil {
+				why += fmt.Sprintf("; it last ended with %d %s", last.ExitCode, last.Message)
+			}
+			if fixtures.CannotPull(s.State) {
+				return "", fmt.Errorf("image %s is not on the node and cannot be pulled; list it under images in the driver file%s", s.Image, why)
+			} else if s.RestartCount >= 4 {
+				return "", fmt.Errorf("a pod keeps crashing%s", why)
+			}
+		}
+	}
+	return why, nil
+}
+
+// PodsOf returns how to find the workloads' pods.
+func (c *Cluster) PodsOf(ctx context.Context, workloads []driverfile.Workload) ([]fixtures.PodSelector, error) {
+	selectors := make([]fixtures.PodSelector, len(workloads))
+	for i, w := range workloads {
+		var err error
+		if _, selectors[i], err = c.inspect(ctx, w); err != nil {
+			return nil, err
+		}
+	}
+	return selectors, nil
+}
+
+// awaitRegistered waits until at least n kubelets know the CSI driver.
+func (c *Cluster) awaitRegistered(ctx context.Context, driver string, n int) error {
+	return await(ctx, func() (string, error) {
+		var nodes storagev1.CSINodeList
+		err := c.client.List(ctx, &nodes)
+		nodes.Items = slices.DeleteFunc(nodes.Items, func(node storagev1.CSINode) bool {
+			return !slices.ContainsFunc(node.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == driver })
+		})
+		if len(nodes.Items) < n {
+			return fmt.Sprintf("CSI driver %s is registered on %d nodes", driver, len(nodes.Items)), err
+		}
+		return "", err
+	})
+}

@@ -1,0 +1,10 @@
+// Command plimsoll checks and times Kubernetes storage.
+package main
+
+import (
+	"os"
+
+	"github.com/plimsoll/plimsoll/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
