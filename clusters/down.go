@@ -86,12 +86,17 @@ func (c *Cluster) removeVolumes(ctx context.Context) error {
 	if c.Engine != engine.Podman {
 		return nil
 	}
+	// Were ours removed by hand and the name taken since, these labels would be another's.
+	if _, others, err := containers(ctx, c.Engine, c.Name); err != nil || len(others) > 0 {
+		return err
+	}
 	var group errgroup.Group
 	for _, node := range c.nodes() {
 		group.Go(func() error {
-			unused, err := c.Engine.Run(ctx, "volume", "ls", "--quiet", "--filter", "label="+node, "--filter", "dangling=true")
-			if err == nil && unused != "" {
-				_, err = c.Engine.Run(ctx, append([]string{"volume", "rm"}, strings.Fields(unused)...)...)
+			// One filter only: Podman lists what matches any of several.
+			volumes, err := c.Engine.Run(ctx, "volume", "ls", "--quiet", "--filter", "label="+node)
+			if err == nil && volumes != "" {
+				_, err = c.Engine.Run(ctx, append([]string{"volume", "rm"}, strings.Fields(volumes)...)...)
 			}
 			return err
 		})

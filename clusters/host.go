@@ -65,7 +65,7 @@ func Examine(ctx context.Context, opts images.Options, display *progress.Display
 	}
 	if h.Engine, err = engine.Detect(ctx, h.Cache); err != nil {
 		return h, append(findings, Finding{"engine", err.Error(),
-			"install Docker, or Podman and run as root; on Debian or Ubuntu, `apt-get install podman runc netavark aardvark-dns`", true})
+			"install Docker, or Podman and run as root; on Debian or Ubuntu, `apt-get install podman runc iptables netavark aardvark-dns`", true})
 	}
 	findings = append(findings, Finding{Topic: "engine", Seen: string(h.Engine)})
 	if h.Images, err = images.Open(ctx, h.Cache, h.Engine, opts, display); err != nil {

@@ -29,7 +29,7 @@ need_engine() {
 	if [[ ${PLIMSOLL_ENGINE:-} != podman ]] && docker info &>/dev/null; then return; fi
 	# Docker was asked for by name, so Podman would not help; plimsoll gives the remedy.
 	if [[ ${PLIMSOLL_ENGINE:-} == docker ]]; then return; fi
-	have podman || missing+=(podman runc netavark aardvark-dns)
+	have podman || missing+=(podman runc iptables netavark aardvark-dns)
 }
 
 need_images() {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/renameio/v2"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -45,10 +47,16 @@ func Up(ctx context.Context, o Options, display *progress.Display) (string, erro
 	return path, nil
 }
 
+// buildTime is what building the images and then running takes on a small machine.
+const buildTime = 25 * time.Minute
+
 func (j *job) up(ctx context.Context, spec clusters.Spec) (*clusters.Cluster, error) {
 	host, err := clusters.OpenHost(ctx, clusters.ImageOptions(j.config), j.display)
 	if err != nil {
 		return nil, err
+	}
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < buildTime && host.Images.Source == images.Build && !host.Images.Cached() {
+		return nil, fmt.Errorf("the images are not built, and %s is too little time for that: run `make images` first", time.Until(deadline).Round(time.Second))
 	}
 	shape := j.config.Cluster
 	j.display.Printf("cluster %s: %d workers in %d zones on %s, images by %s, driver %s",

@@ -1,0 +1,121 @@
+// Package lab runs the suite against altered builds of the bundled driver. The
+// alterations are made with `go build -overlay`, so none of them is in the shipped source.
+package lab
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/internal/command"
+	"github.com/plimsoll/plimsoll/internal/job"
+	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/reports"
+)
+
+// Edit replaces the one place where Old stands in File, a path from the module's root.
+type Edit struct{ File, Old, New string }
+
+// Apply returns the edited files' text, by path.
+func Apply(root string, edits []Edit) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, edit := range edits {
+		path := filepath.Join(root, edit.File)
+		if texts[path] == "" {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			texts[path] = string(text)
+		}
+		if n := strings.Count(texts[path], edit.Old); n != 1 {
+			return nil, fmt.Errorf("%s has %q %d times, not once: bring the edit up to date", edit.File, edit.Old, n)
+		}
+		texts[path] = strings.Replace(texts[path], edit.Old, edit.New, 1)
+	}
+	return texts, nil
+}
+
+// Lab is a cluster whose driver can be swapped. It works from the module's root.
+type Lab struct {
+	name, out string
+	display   *progress.Display
+}
+
+// With makes a cluster, calls use, and removes the cluster. Reports go in folders of out.
+func With(ctx context.Context, out string, display *progress.Display, use func(*Lab) error) error {
+	l := &Lab{name: fmt.Sprintf("plimsoll-lab-%d", os.Getpid()), out: out, display: display}
+	cache, err := images.CacheDir()
+	if err != nil {
+		return err
+	}
+	if _, err := job.Up(ctx, job.Options{Name: l.name, Out: out}, display); err != nil {
+		return err
+	}
+	return errors.Join(use(l), clusters.Remove(context.WithoutCancel(ctx), cache, l.name, display))
+}
+
+// Install puts the driver with the given edits, which may be none, on the cluster.
+func (l *Lab) Install(ctx context.Context, edits ...Edit) error {
+	scratch, err := os.MkdirTemp("", "plimsoll-lab")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	binary, err := build(ctx, scratch, edits)
+	if err != nil {
+		return err
+	}
+	host, err := clusters.OpenHost(ctx, images.Options{DriverBinary: binary}, l.display)
+	if err != nil {
+		return err
+	}
+	set, err := host.Images.Get(ctx)
+	if err != nil {
+		return err
+	}
+	cluster, err := clusters.Open(ctx, host.Cache, l.name, l.display)
+	if err != nil {
+		return err
+	}
+	defer cluster.Release()
+	return cluster.ReplaceDriver(ctx, set)
+}
+
+func build(ctx context.Context, scratch string, edits []Edit) (string, error) {
+	texts, err := Apply(".", edits)
+	if err != nil {
+		return "", err
+	}
+	var overlay struct{ Replace map[string]string }
+	overlay.Replace = map[string]string{}
+	for path, text := range texts {
+		overlay.Replace[path] = filepath.Join(scratch, strings.ReplaceAll(path, "/", "_"))
+		err = errors.Join(err, os.WriteFile(overlay.Replace[path], []byte(text), 0o644))
+	}
+	text, _ := json.Marshal(overlay) // Strings always encode.
+	file, binary := filepath.Join(scratch, "overlay.json"), filepath.Join(scratch, "driver")
+	if err := errors.Join(err, os.WriteFile(file, text, 0o644)); err != nil {
+		return "", err
+	}
+	cmd := command.New(ctx, "go", "build", "-overlay", file, "-ldflags=-s -w", "-o", binary, "./cmd/plimsoll-driver")
+	cmd.Env = append(os.Environ(), "GOOS=linux", "CGO_ENABLED=0")
+	_, err = command.Output(cmd)
+	return binary, err
+}
+
+// Run runs the suite on the cluster, with its reports in the folder name.
+func (l *Lab) Run(ctx context.Context, name string, o job.Options) (*reports.Results, error) {
+	o.Cluster, o.Out = l.name, filepath.Join(l.out, name)
+	results, err := job.Run(ctx, o, l.display)
+	if err == nil && results.Error != "" {
+		err = errors.New(results.Error)
+	}
+	return results, err
+}
