@@ -1,0 +1,35 @@
+# What `plimsoll run --kubeconfig` and `plimsoll clean` need. Apply it, then bind it:
+#
+#   kubectl create clusterrolebinding plimsoll --clusterrole plimsoll --user NAME
+#
+# A run makes its own namespaces, so the role holds in every namespace. It can start
+# and enter any pod there: give it only to someone you would trust as an administrator.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: plimsoll
+rules:
+  # Namespaces
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch, create, delete]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [create]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [get, list, watch, create, patch, delete]}
+  # Pods
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
+  - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+  - {apiGroups: [""], resources: [events], verbs: [list, watch]}
+  # Volumes
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list]}
+  # Attachment and capacity
+  - {apiGroups: [storage.k8s.io], resources: [volumeattachments, csistoragecapacities], verbs: [get, list, watch]}
+  # Snapshots
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotclasses], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshotcontents], verbs: [get, list, watch]}
+  # For --allow node-changes:
+  # - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  # For --allow pressure:
+  # - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}
