@@ -4,10 +4,13 @@ package csi_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"golang.org/x/sys/unix"
 	"google.golang.org/grpc/codes"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
@@ -120,11 +123,15 @@ func TestThickVolumeInPiecesIsWrittenClonedAndWiped(t *testing.T) {
 	d.wantOnDisk("secret", 26*mib)
 }
 
-func (d *driver) suspended() bool {
+func (d *driver) mapped() []dm.Device {
 	d.t.Helper()
 	all, err := dm.List()
 	must(d.t, err)
-	return slices.ContainsFunc(all, func(m dm.Device) bool { return m.Suspended && strings.HasPrefix(m.Name, naming.Prefix(d.Owner)) })
+	return slices.DeleteFunc(all, func(m dm.Device) bool { return !strings.HasPrefix(m.Name, naming.Prefix(d.Owner)) })
+}
+
+func (d *driver) suspended() bool {
+	return slices.ContainsFunc(d.mapped(), func(m dm.Device) bool { return m.Suspended })
 }
 
 func TestKilledBlockCopyLeavesNothingSuspended(t *testing.T) {
@@ -138,4 +145,49 @@ func TestKilledBlockCopyLeavesNothingSuspended(t *testing.T) {
 		t.Fatal("the device is still suspended")
 	}
 	d.wantData(c, data)
+}
+
+// killAtChange kills the server, and its lvm, when look first changes during the call.
+func (d *driver) killAtChange(look func() string, call func() error) {
+	d.t.Helper()
+	last := look()
+	result := background(call)
+	for len(result) == 0 && look() == last {
+		time.Sleep(time.Millisecond)
+	}
+	d.kill()
+	<-result
+	if d.restart(); d.suspended() {
+		d.t.Fatal("a device is still suspended")
+	}
+}
+
+// committed returns the bytes of the metadata area's header that locate the committed text.
+func (d *driver) committed() string {
+	files, err := filepath.Glob(d.path("files", "*"))
+	must(d.t, err)
+	return string(d.read(disk.Span{Path: files[0], Offset: 4096, Size: 4096}, unix.O_DIRECT)[40:64])
+}
+
+// LVM makes a thin volume in many steps, in its metadata and in the kernel, and cannot go on from all of them.
+func TestThinCommandsKilledBetweenTheirStepsAreDoneAgain(t *testing.T) {
+	t.Parallel()
+	for name, look := range map[string]func(*driver) string{
+		"metadata": (*driver).committed,
+		"kernel":   func(d *driver) string { return fmt.Sprint(d.mapped()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := startThin(t)
+			killIn := func(call func() error) { d.killAtChange(func() string { return look(d) }, call) }
+			c := claim{name: "v", size: 8 * mib, fs: block, thin: true}
+			killIn(func() error { _, err := d.tryCreate(c); return err })
+			c = d.create(c)
+			killIn(func() error { return d.stage(c) })
+			clone := d.filled(c).clone("clone")
+			killIn(func() error { _, err := d.tryCreate(clone); return err })
+			d.wantData(d.mount(d.create(clone)), data)
+			d.wantInLVM(2)
+		})
+	}
 }

@@ -42,8 +42,10 @@ type Volume struct {
 	// Runs are in the volume's own order. Thin volumes and pools have none: a pool's are those of its hidden parts.
 	Runs []Run
 	// Pool and ThinID are set for a thin volume.
-	Pool           string
-	ThinID         int64
+	Pool   string
+	ThinID int64
+	// Transaction is the last one that LVM asked of a pool, or the one on top of which a thin volume was made.
+	Transaction    int64
 	IsPool, Hidden bool
 }
 
@@ -82,11 +84,12 @@ type report struct {
 }
 
 type segment struct {
-	UUID   string `json:"lv_uuid"`
-	Start  int64  `json:"seg_start_pe,string"`
-	Type   string `json:"segtype"`
-	Ranges string `json:"seg_pe_ranges"`
-	ThinID string `json:"thin_id"`
+	UUID        string `json:"lv_uuid"`
+	Start       int64  `json:"seg_start_pe,string"`
+	Type        string `json:"segtype"`
+	Ranges      string `json:"seg_pe_ranges"`
+	ThinID      string `json:"thin_id"`
+	Transaction string `json:"transaction_id"`
 }
 
 // Read returns the metadata of the group on the devices, whatever its name. If there is none, State.Name is empty.
@@ -95,7 +98,7 @@ func (g Group) Read(ctx context.Context) (State, error) {
 		"--configreport", "vg", "-o", "vg_name,vg_missing_pv_count",
 		"--configreport", "pv", "-o", "pv_name,pe_start,pv_pe_count",
 		"--configreport", "lv", "-o", "lv_uuid,lv_name,lv_size,lv_tags,pool_lv",
-		"--configreport", "seg", "-o", "lv_uuid,seg_start_pe,segtype,seg_pe_ranges,thin_id",
+		"--configreport", "seg", "-o", "lv_uuid,seg_start_pe,segtype,seg_pe_ranges,thin_id,transaction_id",
 		"--configreport", "pvseg", "-o", "pvseg_start")
 	if err != nil {
 		return State{}, err
@@ -150,9 +153,10 @@ func (v *Volume) add(seg segment) error {
 	switch seg.Type {
 	case "thin-pool":
 		v.IsPool = true
-		return nil
+		_, err := fmt.Sscan(seg.Transaction, &v.Transaction)
+		return err
 	case "thin":
-		_, err := fmt.Sscan(seg.ThinID, &v.ThinID)
+		_, err := fmt.Sscan(seg.ThinID+" "+seg.Transaction, &v.ThinID, &v.Transaction)
 		return err
 	case "linear":
 		link, extents, _ := strings.Cut(filepath.Base(seg.Ranges), ":")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/plimsoll/plimsoll/driver/command"
 	"github.com/plimsoll/plimsoll/driver/dm"
@@ -20,31 +21,77 @@ type Blocks struct{ Start, End int64 }
 // Mappings holds the blocks of each thin volume of a pool, by ThinID.
 type Mappings map[int64][]Blocks
 
+const poolLayer = "-tpool"
+
 // PoolDevice is the device that runs an active pool.
 func (g Group) PoolDevice(pool string) (dm.Device, error) {
-	d, err := dm.Find(g.MapperName(pool) + "-tpool")
+	d, err := dm.Find(g.MapperName(pool) + poolLayer)
 	if dm.IsAbsent(err) { // LVM adds that layer with the pool's first volume.
 		return dm.Find(g.MapperName(pool))
 	}
 	return d, err
 }
 
-// PoolUse returns the bytes that an active pool has mapped, and an error if it can take no more writes.
-func (g Group) PoolUse(pool string) (int64, error) {
+// PoolState is the kernel's view of an active pool.
+type PoolState struct {
+	// Transaction is the last one that the kernel has carried out.
+	Transaction int64
+	// Used is the bytes that are mapped.
+	Used int64
+	// Mode is "rw" unless the pool is full or damaged.
+	Mode string
+}
+
+// PoolState asks the kernel about an active pool.
+func (g Group) PoolState(pool string) (PoolState, error) {
 	d, err := g.PoolDevice(pool)
 	if err != nil {
-		return 0, err
+		return PoolState{}, err
 	}
 	line, err := dm.Status(d.Name)
 	if err != nil {
-		return 0, err
+		return PoolState{}, err
 	}
-	var used, total int64
-	var skip, mode string
-	if _, err := fmt.Sscanf(line, "%s %s %d/%d %s %s", &skip, &skip, &used, &total, &skip, &mode); err != nil || mode != "rw" {
-		return used * ChunkSize, fmt.Errorf("the pool is not writable: %s", line)
+	var s PoolState
+	var skip string
+	if _, err := fmt.Sscanf(line, "%d %s %d%s %s %s", &s.Transaction, &skip, &s.Used, &skip, &skip, &s.Mode); err != nil {
+		return PoolState{}, fmt.Errorf("the pool's status is %q", line)
 	}
-	return used * ChunkSize, nil
+	s.Used *= ChunkSize
+	return s, nil
+}
+
+// StartPool activates a pool unless it runs. A command that was killed may have left some of its devices, or left it
+// without the layer that a used pool has. LVM refuses to go on from there, so those devices are removed first.
+func (g Group) StartPool(ctx context.Context, pool Volume) error {
+	name := g.MapperName(pool.Name)
+	_, unlayered := dm.Find(name + poolLayer)
+	if _, err := g.PoolState(pool.Name); err == nil && (unlayered == nil || pool.Transaction == 0) {
+		return nil
+	}
+	for _, suffix := range []string{"", poolLayer, PoolData, PoolMetadata} {
+		d, err := dm.Find(name + suffix)
+		if err == nil {
+			err = d.Remove()
+		}
+		if err != nil && !dm.IsAbsent(err) {
+			return err
+		}
+	}
+	return g.Activate(ctx, pool.Name)
+}
+
+// RemoveUnmade removes a thin volume whose creation was cut short. LVM first repeats the creation, and refuses all
+// further work on the pool if the kernel got as far as making it, so the kernel's half is deleted first.
+func (g Group) RemoveUnmade(ctx context.Context, v Volume) error {
+	pool, err := g.PoolDevice(v.Pool)
+	if err != nil {
+		return err
+	}
+	if err := pool.Message(fmt.Sprint("delete ", v.ThinID)); err != nil && !errors.Is(err, syscall.ENODATA) {
+		return err
+	}
+	return g.RemoveVolume(ctx, v.Name)
 }
 
 // Mappings reads an active pool's metadata. A pool allows one such call at a time.

@@ -28,7 +28,7 @@ type activation interface {
 	// pause calls work while an active device takes no writes, where the kernel can do that.
 	pause(g *group, v volume, work func() error) error
 	// resume undoes any pause that a crash left.
-	resume(ctx context.Context, g *group) error
+	resume(g *group) error
 }
 
 // loopActivation puts a loop device straight on the volume's part of the backing file.
@@ -54,7 +54,7 @@ func (loopActivation) deactivate(ctx context.Context, g *group, v volume) error 
 }
 
 func (loopActivation) pause(_ *group, _ volume, work func() error) error { return work() }
-func (loopActivation) resume(context.Context, *group) error              { return nil }
+func (loopActivation) resume(*group) error                               { return nil }
 
 // mapperActivation is LVM's own.
 type mapperActivation struct{}
@@ -70,13 +70,18 @@ func (mapperActivation) device(g *group, v volume) (disk.Device, bool, error) {
 	return d.Device, err == nil, err
 }
 
-func (a mapperActivation) activate(ctx context.Context, g *group, v volume) (disk.Device, error) {
-	// A device of another size was left by a command that was killed: it has no table, or its old one.
-	if d, active, _ := a.device(g, v); active {
-		if whole, err := disk.Whole(d.Path); err == nil && whole.Size == v.Size {
-			return d, nil
+func (mapperActivation) activate(ctx context.Context, g *group, v volume) (disk.Device, error) {
+	// A device of another size was left by a command that was killed: it has its old table, or none.
+	if d, err := dm.Find(g.lvm().MapperName(v.Name)); err == nil {
+		switch whole, _ := disk.Whole(d.Path); whole.Size {
+		case v.Size:
+			return d.Device, nil
+		case 0:
+			err = d.Remove()
+		default:
+			err = g.exclusively(ctx, func() error { return g.lvm().Refresh(ctx) })
 		}
-		if err := g.exclusively(ctx, func() error { return g.lvm().Refresh(ctx) }); err != nil {
+		if err != nil {
 			return disk.Device{}, err
 		}
 	}
@@ -116,16 +121,13 @@ func suspended(d dm.Device, work func() error) error {
 	return errors.Join(work(), d.Resume())
 }
 
-func (mapperActivation) resume(ctx context.Context, g *group) error {
+func (mapperActivation) resume(g *group) error {
 	all, err := dm.List()
 	if err != nil {
 		return err
 	}
-	found, err := dm.ResumeAll(slices.DeleteFunc(all, func(d dm.Device) bool { return !strings.HasPrefix(d.Name, g.lvm().MapperName("")) }))
-	if err != nil || !found {
-		return err
-	}
-	return g.lvm().Refresh(ctx)
+	g.unrefreshed, err = dm.ResumeAll(slices.DeleteFunc(all, func(d dm.Device) bool { return !strings.HasPrefix(d.Name, g.lvm().MapperName("")) }))
+	return err
 }
 
 func (g *group) volumeTag(v volume) string   { return g.tag("volume", v.Name) }

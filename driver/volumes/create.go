@@ -182,6 +182,9 @@ func (m *Manager) allocate(ctx context.Context, g *group, v volume, origin strin
 		default:
 			err = g.lvm().CreateThick(ctx, v.Name, v.Runs, v.tags())
 		}
+		if err != nil && v.Pool != "" {
+			return errors.Join(err, g.read(ctx), g.startPool(ctx, v.Pool))
+		}
 		if err != nil || len(v.Runs) > 1 { // LVM chooses the order of several runs.
 			return errors.Join(err, g.read(ctx))
 		}

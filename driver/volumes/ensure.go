@@ -33,6 +33,10 @@ func (m *Manager) EnsureGroup(ctx context.Context, spec GroupSpec) (GroupStatus,
 				return err
 			}
 			err := m.ensurePools(ctx, g, spec.Pools)
+			if err == nil && g.unrefreshed { // Only now, as it would finish a thin volume that is half made.
+				err = g.lvm().Refresh(ctx)
+				g.unrefreshed = err != nil
+			}
 			status = m.status(g)
 			return err
 		})
@@ -74,7 +78,7 @@ func (m *Manager) load(ctx context.Context, spec GroupSpec) (*group, error) {
 	if err := m.ensureDevices(ctx, g, spec); err != nil {
 		return nil, err
 	}
-	if err := m.adopt(ctx, g); err != nil {
+	if err := m.adopt(g); err != nil {
 		return nil, err
 	}
 	m.mu.Lock()
@@ -183,7 +187,7 @@ func (g *group) join(ctx context.Context, b backing, s lvm.State) error {
 }
 
 // adopt finds the devices of active volumes, and undoes what a driver that was killed in a copy left.
-func (m *Manager) adopt(ctx context.Context, g *group) error {
+func (m *Manager) adopt(g *group) error {
 	loops, err := loop.List()
 	if err != nil {
 		return err
@@ -202,7 +206,7 @@ func (m *Manager) adopt(ctx context.Context, g *group) error {
 			}
 		}
 	}
-	if err := m.activation.resume(ctx, g); err != nil {
+	if err := m.activation.resume(g); err != nil {
 		return err
 	}
 	mounts, err := filesystem.Mounts()

@@ -36,6 +36,8 @@ type group struct {
 	stale, gone bool
 	// unsettled is set while a file may be missing from the volume group, or only partly in it.
 	unsettled bool
+	// unrefreshed is set while active devices may have the tables of a change that was cut short.
+	unrefreshed bool
 
 	mu       sync.Mutex
 	commands lvm.Group

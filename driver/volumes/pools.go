@@ -38,8 +38,9 @@ func (m *Manager) ensurePools(ctx context.Context, g *group, pools []Pool) error
 func (g *group) removePools(ctx context.Context, kept []Pool) error {
 	all := g.all()
 	for _, v := range all {
-		if !v.IsPool || slices.ContainsFunc(kept, func(p Pool) bool { return poolName(p.Name) == v.Name }) ||
-			slices.ContainsFunc(all, func(thin volume) bool { return thin.Pool == v.Name }) {
+		// One with a pool's name that is no pool was left by a command that was killed.
+		wanted := v.IsPool && slices.ContainsFunc(kept, func(p Pool) bool { return poolName(p.Name) == v.Name })
+		if !v.namesPool() || wanted || slices.ContainsFunc(all, func(thin volume) bool { return thin.Pool == v.Name }) {
 			continue
 		}
 		if err := errors.Join(g.lvm().RemoveVolume(ctx, v.Name), g.read(ctx)); err != nil {
@@ -76,11 +77,31 @@ func (g *group) ensurePool(ctx context.Context, p Pool) error {
 	default:
 		err = errors.Join(g.sizePool(ctx, name, size, metadata.Size), g.read(ctx))
 	}
-	if err != nil {
+	if err != nil && !exists {
 		return err
 	}
-	if _, inactive := g.lvm().PoolDevice(name); inactive != nil {
-		return g.lvm().Activate(ctx, name)
+	// The volumes of a pool that cannot grow stay usable.
+	return errors.Join(err, g.startPool(ctx, name))
+}
+
+// startPool activates a pool, and removes any thin volume that a killed command put into LVM's metadata and not into the pool.
+// No caller was told of it, and it could not be activated.
+func (g *group) startPool(ctx context.Context, name string) error {
+	pool, _ := g.volume(name)
+	if err := g.lvm().StartPool(ctx, pool.Volume); err != nil {
+		return err
+	}
+	kernel, err := g.lvm().PoolState(pool.Name)
+	if err != nil || pool.Transaction != kernel.Transaction+1 {
+		return err
+	}
+	for _, v := range g.all() {
+		if v.Pool == pool.Name && v.Transaction == kernel.Transaction {
+			if err := g.checked(ctx, g.lvm().RemoveUnmade(ctx, v.Volume)); err != nil {
+				return err
+			}
+			g.locked(func() { delete(g.volumes, v.Name) })
+		}
 	}
 	return nil
 }
@@ -118,7 +139,11 @@ func (g *group) poolStatus(name string) PoolStatus {
 		}
 	})
 	if p.cause == nil {
-		s.Used, p.cause = g.lvm().PoolUse(name)
+		var kernel lvm.PoolState
+		if kernel, p.cause = g.lvm().PoolState(name); p.cause == nil && kernel.Mode != "rw" {
+			p.cause = fmt.Errorf("the pool is not writable: %s", kernel.Mode)
+		}
+		s.Used = kernel.Used
 	}
 	if p.cause != nil {
 		s.Cause = p.cause.Error()

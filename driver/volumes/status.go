@@ -38,7 +38,7 @@ func (m *Manager) status(g *group) GroupStatus {
 }
 
 func (g *group) count() int {
-	return len(slices.DeleteFunc(g.all(), func(v volume) bool { return v.IsPool || v.Hidden }))
+	return len(slices.DeleteFunc(g.all(), func(v volume) bool { return v.namesPool() || v.Hidden }))
 }
 
 // Capacity returns the room that a class has on this node, and the largest volume that fits.

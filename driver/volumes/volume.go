@@ -117,6 +117,8 @@ const poolPrefix = "pool"
 
 func poolName(name string) string { return safeName(poolPrefix, name) }
 
+func (v volume) namesPool() bool { return !v.Hidden && strings.HasPrefix(v.Name, poolPrefix+"+") }
+
 // Tags take few characters: values are escaped as in a URL, with # for %.
 var (
 	toTag   = strings.NewReplacer("%2F", "/", "%", "#", "~", "#7E")
