@@ -3,6 +3,7 @@ package bench
 import (
 	"bufio"
 	"io"
+	"math/rand/v2"
 	"strconv"
 	"time"
 
@@ -27,7 +28,7 @@ const (
 	// onTrigger waits for triggerScript. /dev/shm outlives a container, so a restarted one finds the FIFO and only idles.
 	onTrigger     = "mkfifo /dev/shm/go 2>/dev/null || { " + fixtures.Idle + "; exit; }\nread -r _ </dev/shm/go\n"
 	overfill      = onTrigger + "exec dd if=/dev/zero of=" + fixtures.DataDir + "/fill bs=1048576 count=100"
-	triggerScript = `until [ -p /dev/shm/go ]; do sleep 0.05; done; exec 4>/dev/shm/go; echo armed; read -r _; echo >&4`
+	triggerScript = `until [ -p /dev/shm/go ]; do sleep 0.05; done; exec 4>/dev/shm/go; sleep "$1"; echo now; echo >&4`
 
 	// holdLifeline opens a FIFO that the kernel closes at the moment that the writer dies.
 	holdLifeline = "mkfifo " + fixtures.DataDir + "/alive; exec 3>" + fixtures.DataDir + "/alive\n"
@@ -87,23 +88,19 @@ func (m memoryBench) writers(n int, opts ...fixtures.PodOption) []*corev1.Pod {
 	return pods
 }
 
-// fire starts the pod's writer and returns when. The connection is made first, so that its set-up is not timed.
+// fire starts the pod's writer and returns when: the script says so just before, so that its set-up is not timed.
 func fire(t *fixtures.T, pod *corev1.Pod) time.Time {
-	in, trigger := io.Pipe()
 	replies, out := io.Pipe()
-	defer func() { _, _ = trigger.Close(), replies.Close() }() // Closing a pipe cannot fail.
+	defer func() { _ = replies.Close() }() // Closing a pipe cannot fail.
 	go func() {
-		// The script may share the writer's fate, so only a failure to arm counts.
-		err := t.Stream(pod, in, out, triggerScript)
-		_, _ = out.CloseWithError(err), in.CloseWithError(err)
+		// The kubelet looks at its containers once a second, hence the random pause.
+		// The script may share the writer's fate, so only a failure before its reply counts.
+		_ = out.CloseWithError(t.Stream(pod, out, triggerScript, strconv.FormatFloat(rand.Float64(), 'f', 3, 64)))
 	}()
 	reply, err := bufio.NewReader(replies).ReadString('\n')
-	t.Must(err, "arm the writer in "+pod.Name)
-	fixtures.Equal(t, "the trigger's reply", reply, "armed\n")
-	pause(t, 0, time.Second) // The kubelet looks at its containers once a second.
 	start := time.Now()
-	_, err = io.WriteString(trigger, "\n")
 	t.Must(err, "start the writer in "+pod.Name)
+	fixtures.Equal(t, "the trigger's reply", reply, "now\n")
 	return start
 }
 

@@ -155,7 +155,7 @@ func (e *evictions) writeSteadily(tr *trial, pod *corev1.Pod) {
 			return
 		}
 		// The writer should die with its container. It has longer than the wait for that, which is the one to time out.
-		err := t.Within(2*e.period+t.Patience+time.Minute).Stream(pod, nil, &out, steadyWriter,
+		err := t.Within(2*e.period+t.Patience+time.Minute).Stream(pod, &out, steadyWriter,
 			fixtures.DataDir, strconv.Itoa(evictLimit), strconv.Itoa(overshootCap))
 		if err == nil {
 			t.Notef("A steady writer stopped at the cap, %d MiB past its limit.", overshootCap)

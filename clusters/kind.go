@@ -20,7 +20,7 @@ import (
 // QuickStatsPeriod is the control plane kubelet's volumeStatsAggPeriod, so that one cluster shows eviction at two periods.
 const QuickStatsPeriod = time.Second
 
-// coreDNSPatch runs one replica, where its image is, and has it seen to be ready at once.
+// coreDNSPatch runs one replica, where its image is, and spares it the waits for kube-proxy and for its next probe.
 const coreDNSPatch = `
 spec:
   replicas: 1
@@ -28,7 +28,11 @@ spec:
     spec:
       nodeSelector: {node-role.kubernetes.io/control-plane: ""}
       containers:
-      - {name: coredns, readinessProbe: {periodSeconds: 1, failureThreshold: 30}}
+      - name: coredns
+        readinessProbe: {periodSeconds: 1, failureThreshold: 30}
+        env:
+        - {name: KUBERNETES_SERVICE_HOST, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
+        - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
 `
 
 func (c *Cluster) provider() *kind.Provider {

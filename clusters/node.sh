@@ -24,8 +24,11 @@ done
 
 # The engine returns as soon as the entrypoint starts, which picks the iptables to use and then starts containerd.
 until [ -S /run/containerd/containerd.sock ]; do sleep 0.05; done
-set -- POSTROUTING -t nat -s "10.244.$me.0/24" ! -d 10.244.0.0/16 -j MASQUERADE
-iptables -w -C "$@" 2>/dev/null || iptables -w -A "$@"
+rule() { iptables -w -C "$@" 2>/dev/null || iptables -w -A "$@"; }
+rule POSTROUTING -t nat -s "10.244.$me.0/24" ! -d 10.244.0.0/16 -j MASQUERADE
+# Until kube-proxy translates them, packets for a Service would leave for the host's network.
+rule FORWARD -d 10.96.0.0/16 -j REJECT
+rule OUTPUT -d 10.96.0.0/16 -j REJECT
 
 # Without CAP_SYS_RESOURCE, bit 24, containerd cannot lower a container's OOM score.
 if [ $((0x$(sed -n 's/^CapBnd:\t//p' /proc/1/status) >> 24 & 1)) = 0 ] &&

@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,8 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures"
 )
 
-const (
-	oomKilled = "OOMKilled"
-	// counterSlack allows for cgroup counters, which each CPU updates in batches.
-	counterSlack = 4 * mebibyte
-)
+// counterSlack allows for cgroup counters, which each CPU updates in batches.
+const counterSlack = 4 * mebibyte
 
 func emptyDirMemoryChecks() []Check {
 	return []Check{{
@@ -74,10 +72,8 @@ func emptyDirMemoryChecks() []Check {
 		Run: func(t *T) {
 			history := fixtures.Record[*corev1.Pod](t)
 			pod := overfillMemory(t, fixtures.Restarting)
-			history.First(t, pod.Name, "to be OOM-killed", func(pod *corev1.Pod) bool {
-				main := fixtures.StatusOf(pod, "main")
-				return fixtures.StateName(main.State) == oomKilled || fixtures.StateName(main.LastTerminationState) == oomKilled
-			})
+			ended := history.First(t, pod.Name, "to see its writer end", func(pod *corev1.Pod) bool { return writerEnd(pod) != nil })
+			t.ExpectOOMKilled(ended.Object, writerEnd(ended.Object))
 
 			// Whether the second attempt gets as far as running depends on the memory that is left.
 			again := history.First(t, pod.Name, "to be restarted, and to stop again", func(pod *corev1.Pod) bool {
@@ -107,7 +103,12 @@ func overfillMemory(t *T, opts ...fixtures.PodOption) *corev1.Pod {
 }
 
 func awaitOOMKill(t *T, pod *corev1.Pod) {
-	t.Await(pod, "to see its writer end", func() bool { return fixtures.StatusOf(pod, "main").State.Terminated != nil })
-	end := fixtures.StatusOf(pod, "main").State.Terminated
-	t.Expect(end.Reason == oomKilled, "the writer to be "+oomKilled, "%s with exit %d %s", end.Reason, end.ExitCode, end.Message)
+	t.Await(pod, "to see its writer end", func() bool { return writerEnd(pod) != nil })
+	t.ExpectOOMKilled(pod, writerEnd(pod))
+}
+
+// writerEnd is how the main container last ended, or nil.
+func writerEnd(pod *corev1.Pod) *corev1.ContainerStateTerminated {
+	main := fixtures.StatusOf(pod, "main")
+	return cmp.Or(main.LastTerminationState.Terminated, main.State.Terminated)
 }

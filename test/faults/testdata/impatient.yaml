@@ -1,0 +1,2 @@
+version: 1
+timeoutScale: 0.2
