@@ -167,6 +167,9 @@ func (s *Store) Export(ctx context.Context, set Set, cache string) error {
 		tools, set.Binary, set.Node.File, set.Busybox.File, set.Driver.File,
 		set.Provisioner.File, set.Snapshotter.File, set.Resizer.File, set.SnapshotController.File,
 	} {
+		if file == "" { // A cluster.nodeImage that the engine holds.
+			continue
+		}
 		if err := Link(file, filepath.Join(dir, filepath.Base(file))); err != nil {
 			return err
 		}

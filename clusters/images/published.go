@@ -89,13 +89,28 @@ func (s *Store) pulled(ref, as, kind string) image {
 		if err != nil {
 			return err
 		}
-		img, err := remote.Image(source, remoteOptions(ctx)...)
-		if err != nil {
+		if err = pull(ctx, source, j.out, i.ref()); err != nil {
 			return fmt.Errorf("%s: %w\nCheck the network or images.mirror, or set PLIMSOLL_IMAGES=build", source, err)
 		}
-		return save(j.out, i.ref(), img)
+		return nil
 	}
 	return i
+}
+
+func pull(ctx context.Context, source name.Reference, out, as string) error {
+	img, err := remote.Image(source, remoteOptions(ctx)...)
+	if err != nil {
+		return err
+	}
+	config, err := img.ConfigFile()
+	if err != nil {
+		return err
+	}
+	// A tag with one platform is served to any client, and would fail only once a node runs it.
+	if arch := config.Architecture; arch != "" && arch != runtime.GOARCH {
+		return fmt.Errorf("the image is for %s, and this host is %s", arch, runtime.GOARCH)
+	}
+	return save(out, as, img)
 }
 
 // installedTools is Debian's image with the driver's packages installed. The
