@@ -66,7 +66,7 @@ func runEvict(b *B) {
 	candidates := slices.Clone(b.Workers)
 	if why := b.Lacks(fixtures.QuickEviction); why != "" {
 		b.Notef("No node is set to a period of 1s for comparison: %s.", why)
-	} else if !slices.Contains(candidates, b.QuickNode) {
+	} else if !slices.ContainsFunc(candidates, func(n fixtures.Node) bool { return n.Name == b.QuickNode.Name }) {
 		candidates = append(candidates, b.QuickNode)
 	}
 	for _, node := range candidates {

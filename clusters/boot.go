@@ -15,8 +15,14 @@ import (
 	"github.com/plimsoll/plimsoll/clusters/images"
 )
 
-//go:embed node.sh
-var nodeScript string
+var (
+	//go:embed node.sh
+	nodeScript string
+	//go:embed containerd.sh
+	containerdScript string
+)
+
+const containerdDropIns = "containerd.service.d"
 
 // prepareNodes readies all nodes side by side, and calls next, if given, for each as it is done.
 func (c *Cluster) prepareNodes(ctx context.Context, next func(ctx context.Context, node string) error) error {
@@ -62,6 +68,10 @@ func (c *Cluster) startControlPlane(ctx context.Context, driver installation) er
 	})
 }
 
+// importScript unpacks with the snapshotter that kind's entrypoint chose for the host's filesystem.
+const importScript = `snapshotter=$(sed -n 's/^ *snapshotter = "\(.*\)"/\1/p' /etc/containerd/config.toml | head -n 1)
+for file; do ctr --namespace k8s.io images import --local --snapshotter "$snapshotter" "$file"; done`
+
 // imageLoader puts the images in the folder that the nodes have mounted, and
 // returns what loads a node's share. That spares a copy through the engine for each node.
 func (c *Cluster) imageLoader(driver installation) (func(ctx context.Context, node string) error, error) {
@@ -75,7 +85,7 @@ func (c *Cluster) imageLoader(driver installation) (func(ctx context.Context, no
 		if node == c.ControlPlane() {
 			share = driver.controlPlane
 		}
-		argv := []string{"sh", "-ec", `for file; do nice -n 19 ctr --namespace k8s.io images import --local "$file"; done`, "sh"}
+		argv := []string{"sh", "-ec", importScript, "sh"}
 		for _, image := range share {
 			argv = append(argv, path.Join(filesMount, filepath.Base(image.File)))
 		}

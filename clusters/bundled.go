@@ -51,7 +51,7 @@ func (c *Cluster) bundled(set images.Set) installation {
 				return err
 			}
 			objects, err := deploy.Objects(deploy.Options{
-				Owner: c.owner(), APIServer: c.ControlPlane() + ":6443", Image: set.Driver.Name,
+				Owner: c.Owner, APIServer: c.ControlPlane() + ":6443", Image: set.Driver.Name,
 				ProvisionerImage: set.Provisioner.Name, SnapshotterImage: set.Snapshotter.Name, ResizerImage: set.Resizer.Name,
 			})
 			if err != nil {

@@ -51,10 +51,23 @@ func (c *Cluster) provision(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
-	err := c.provider().Create(c.Name,
-		kind.CreateWithV1Alpha4Config(c.KindConfig(c.dir)), kind.CreateWithStopBeforeSettingUpKubernetes(true),
-		// On a failure kind would otherwise delete by name, and edit the user's kubeconfig.
-		kind.CreateWithRetain(true), kind.CreateWithKubeconfigPath(filepath.Join(c.dir, "kind-kubeconfig")))
+	created := make(chan error, 1)
+	go func() {
+		created <- c.provider().Create(c.Name,
+			kind.CreateWithV1Alpha4Config(c.KindConfig(c.dir)), kind.CreateWithStopBeforeSettingUpKubernetes(true),
+			// On a failure kind would otherwise delete by name, and edit the user's kubeconfig.
+			kind.CreateWithRetain(true), kind.CreateWithKubeconfigPath(filepath.Join(c.dir, "kind-kubeconfig")))
+	}()
+	var err error
+	select {
+	case err = <-created:
+	case <-ctx.Done():
+		// kind cannot be cancelled. It is let finish, so that all its containers are there to remove, unless the engine hangs.
+		select {
+		case <-created:
+		case <-time.After(c.scaled(30 * time.Second)):
+		}
+	}
 	if run := kindexec.RunErrorForError(err); run != nil {
 		err = fmt.Errorf("%w\n%s", err, run.Output)
 	}
@@ -66,6 +79,8 @@ func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
 	node := func(role v1alpha4.NodeRole) v1alpha4.Node {
 		return v1alpha4.Node{Role: role, Image: r.NodeImage, ExtraMounts: []v1alpha4.Mount{
 			{HostPath: filepath.Join(dir, "files"), ContainerPath: filesMount, Readonly: true},
+			{HostPath: filepath.Join(dir, "files"), ContainerPath: ownerMount + r.Owner, Readonly: true},
+			{HostPath: filepath.Join(dir, "files", containerdDropIns), ContainerPath: "/etc/systemd/system/" + containerdDropIns, Readonly: true},
 			{HostPath: filepath.Join(dir, "shared"), ContainerPath: SharedDir},
 		}}
 	}

@@ -29,10 +29,3 @@ rule POSTROUTING -t nat -s "10.244.$me.0/24" ! -d 10.244.0.0/16 -j MASQUERADE
 # Until kube-proxy translates them, packets for a Service would leave for the host's network.
 rule FORWARD -d 10.96.0.0/16 -j REJECT
 rule OUTPUT -d 10.96.0.0/16 -j REJECT
-
-# Without CAP_SYS_RESOURCE, bit 24, containerd cannot lower a container's OOM score.
-if [ $((0x$(sed -n 's/^CapBnd:\t//p' /proc/1/status) >> 24 & 1)) = 0 ] &&
-	grep -q 'restrict_oom_score_adj = false' /etc/containerd/config.toml; then
-	sed -i 's/restrict_oom_score_adj = false/restrict_oom_score_adj = true/' /etc/containerd/config.toml
-	systemctl restart containerd
-fi

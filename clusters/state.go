@@ -1,7 +1,6 @@
 package clusters
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,26 +24,26 @@ const (
 	filesMount = "/plimsoll/files"
 	// SharedDir is one folder that every node sees.
 	SharedDir = "/plimsoll/shared"
+	// ownerMount, followed by the owner, is a mount whose name shows in the engine's account of a node.
+	ownerMount = "/plimsoll/owner-"
 	// helper is the driver's program, in a node or in the sweeper's container.
 	helper = filesMount + "/plimsoll-driver"
 )
 
 // Record is what is written down before anything is made, so that `down` can undo a killed run.
 type Record struct {
-	Name      string
-	Engine    engine.Engine
-	NodeImage string
-	Images    images.Source
-	Config    config.Config
+	Name string
+	// Owner is random. It marks the cluster's containers and kernel devices, which a name alone could not prove ours.
+	Owner  string
+	Engine engine.Engine
+	// NodeImage is the name of the nodes' image, and NodeFile where to load it from again, if anywhere.
+	NodeImage, NodeFile string
+	Images              images.Source
+	Config              config.Config
 	// Driver is the --driver that was installed.
 	Driver string
 	// OfRun marks a cluster that `run` made, which a plain `down` also removes once that run has ended.
 	OfRun bool
-}
-
-// owner tags the cluster's loop devices. It comes from what is unique among the host's clusters.
-func (r Record) owner() string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(string(r.Engine)+"/"+r.Name)))[:10]
 }
 
 // ControlPlane is the control plane node's name.

@@ -25,7 +25,7 @@ func (c *Cluster) thirdParty(driver *driverfile.Driver, set images.Set, named []
 			for _, worker := range c.Workers() {
 				const script = `device=$("$1" attach --owner "$2" --file /var/lib/plimsoll-spare --size "$3"); ln -s "$device" "$4"`
 				size := strconv.FormatInt(driver.SpareDevice.Value(), 10)
-				if _, err := c.Exec(ctx, worker, "sh", "-ec", script, "sh", helper, c.owner(), size, SpareDevice); err != nil {
+				if _, err := c.Exec(ctx, worker, "sh", "-ec", script, "sh", helper, c.Owner, size, SpareDevice); err != nil {
 					return err
 				}
 			}

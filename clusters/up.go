@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/internal/config"
@@ -41,7 +42,7 @@ type installation struct {
 // Up makes a cluster and installs the driver. If it fails, it removes what it made.
 func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
 	c := &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display, Record: Record{
-		Name: spec.Name, Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
+		Name: spec.Name, Owner: rand.String(12), Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
 	}}
 	if c.lock, err = lockState(c.dir); err != nil {
 		return nil, err
@@ -62,13 +63,13 @@ func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
 
 // prepare does all that can fail without leaving a cluster to remove.
 func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.Set, driver installation, err error) {
-	ours, others, err := containers(ctx, h.Engine, spec.Name)
+	nodes, err := containers(ctx, h.Engine, spec.Name)
 	switch {
 	case err != nil:
 		return set, driver, err
-	case len(others) > 0:
+	case len(nodes) > 0 && nodes[0].owner == "":
 		return set, driver, fmt.Errorf("a kind cluster named %s exists, and is not Plimsoll's: choose another --name", spec.Name)
-	case len(ours) > 0 || exists(c.dir):
+	case len(nodes) > 0 || exists(c.dir):
 		return set, driver, fmt.Errorf("cluster %[1]s exists: remove it with `plimsoll down --name %[1]s`, or choose another --name", spec.Name)
 	}
 	// A missing image should not be found only after a long build.
@@ -91,7 +92,7 @@ func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.S
 	if driver = c.bundled(set); spec.Driver != nil {
 		driver = c.thirdParty(spec.Driver, set, named)
 	}
-	c.NodeImage = set.Node.Name
+	c.NodeImage, c.NodeFile = set.Node.Name, set.Node.File
 	return set, driver, h.LoadNode(ctx, set)
 }
 
@@ -148,10 +149,15 @@ func (c *Cluster) writeState(binary string) error {
 	if err := writeRecord(c.dir, c.Record); err != nil {
 		return err
 	}
-	patches, shared := filepath.Join(c.dir, "files", "patches"), filepath.Join(c.dir, "shared")
-	return errors.Join(
-		os.MkdirAll(patches, 0o755), os.MkdirAll(shared, 0o755),
-		os.WriteFile(filepath.Join(patches, "corednsdeployment.yaml"), []byte(coreDNSPatch), 0o644),
-		images.Link(binary, filepath.Join(c.dir, "files", filepath.Base(helper))),
-	)
+	files := filepath.Join(c.dir, "files")
+	err := os.MkdirAll(filepath.Join(c.dir, "shared"), 0o755)
+	for _, file := range []struct{ path, text string }{
+		{"patches/corednsdeployment.yaml", coreDNSPatch},
+		{"containerd.sh", containerdScript},
+		{containerdDropIns + "/plimsoll.conf", "[Service]\nExecStartPre=/bin/sh " + filesMount + "/containerd.sh\n"},
+	} {
+		path := filepath.Join(files, file.path)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(file.text), 0o644))
+	}
+	return errors.Join(err, images.Link(binary, filepath.Join(files, filepath.Base(helper))))
 }

@@ -14,6 +14,7 @@ func bindingImmediateChecks() []Check {
 		Proves:  "A claim of an Immediate class goes from Pending to Bound though no pod uses it.",
 		Subject: driver,
 		Holds:   holds{Claims: 1},
+		Needs:   needs{fixtures.ImmediateBinding},
 		Run: func(t *T) {
 			claims := fixtures.Record[*corev1.PersistentVolumeClaim](t)
 

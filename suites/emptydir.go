@@ -99,6 +99,7 @@ func emptyDirLifeChecks() []Check {
 		ID:      "emptydir-recreate",
 		Proves:  "A pod that takes the name and node of a deleted one starts with an empty emptyDir.",
 		Subject: kubernetes,
+		Needs:   needs{fixtures.NodeStatus},
 		Run: func(t *T) {
 			first := t.RunningPod(fixtures.EmptyDir(onDisk, ""))
 			t.Write(first, "/data/file")
@@ -113,6 +114,7 @@ func emptyDirLifeChecks() []Check {
 		ID:      "emptydir-resize",
 		Proves:  "The sizeLimit of a running pod's emptyDir cannot be changed, by an update or by a resize.",
 		Subject: kubernetes,
+		Needs:   needs{fixtures.PodResize},
 		Run: func(t *T) {
 			pod := t.RunningPod(fixtures.EmptyDir(inMemory, "20Mi"))
 			raise := func() { pod.Spec.Volumes[0].EmptyDir.SizeLimit = new(resource.MustParse("40Mi")) }
@@ -122,6 +124,7 @@ func emptyDirLifeChecks() []Check {
 			// Versions differ in whether a resize refuses the field or drops it.
 			answer := "accepted it"
 			if err := t.TryResizePod(pod, raise); err != nil {
+				t.Expect(!strings.Contains(err.Error(), "cannot patch resource"), "permission to resize a pod", "%v", err)
 				answer, _, _ = strings.Cut("answered: "+err.Error(), "\n")
 			}
 			t.Notef("The resize subresource %s", answer)

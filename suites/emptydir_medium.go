@@ -23,6 +23,7 @@ func emptyDirMediumChecks() []Check {
 		Proves:   "With no sizeLimit and no memory limit, a Memory emptyDir is as large as the node's allocatable memory.",
 		Surprise: "It is neither half of the node's memory nor all of it: what the kubelet reserves is left out.",
 		Subject:  kubernetes,
+		Needs:    needs{fixtures.NodeStatus},
 		Run: func(t *T) {
 			pod := t.RunningPod(fixtures.EmptyDir(inMemory, ""))
 
@@ -32,6 +33,7 @@ func emptyDirMediumChecks() []Check {
 		ID:      "emptydir-tmpfs-pod-limit",
 		Proves:  "A Memory emptyDir's size is the least of allocatable memory, a limit that covers every container, and a sizeLimit above zero.",
 		Subject: kubernetes,
+		Needs:   needs{fixtures.NodeStatus},
 		Run: func(t *T) {
 			limited := t.Pod(fixtures.MemoryLimit("64Mi"), fixtures.EmptyDirAt("/none", inMemory, ""), fixtures.EmptyDirAt("/zero", inMemory, "0"),
 				fixtures.EmptyDirAt("/less", inMemory, "32Mi"), fixtures.EmptyDirAt("/more", inMemory, "128Mi"))

@@ -75,7 +75,8 @@ func awaitsNodeResize(claim *corev1.PersistentVolumeClaim) bool {
 
 // expectFilesystemGrew expects df to show most of what was added. The filesystem keeps some for itself.
 func expectFilesystemGrew(t *T, pod *corev1.Pod, before, added int64) {
-	if !t.Has(fixtures.SizedFilesystem) {
+	// A filesystem of about the claim's size is the volume's own, whether or not the driver says so.
+	if unit := t.Unit.Value(); !t.Has(fixtures.SizedFilesystem) && (before < unit*2/3 || before > unit) {
 		t.Notef("The driver's volumes have no size of their own in df, so only the reported capacity was checked.")
 		return
 	}

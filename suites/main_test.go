@@ -104,7 +104,13 @@ func runJob(t *testing.T, ids []string) (*reports.Results, error) {
 	defer stop()
 	// At its deadline `go test` panics with no teardown, so the run must have ended by then.
 	if deadline, ok := t.Deadline(); ok {
-		reserve := min(30*time.Second, time.Until(deadline)/2)
+		reserve := 30 * time.Second
+		if options.Kubeconfig != "" {
+			reserve = 5 * time.Minute // Real disks are slow to delete.
+		}
+		if time.Until(deadline) < reserve {
+			return nil, fmt.Errorf("-timeout must leave %s for cleaning up", reserve)
+		}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-reserve), errors.New("stopped ahead of go test's deadline; raise -timeout"))
 		defer cancel()

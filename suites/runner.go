@@ -33,7 +33,7 @@ func (i Item) Outcome(status reports.Status, reason string) reports.Check {
 
 // Run runs the items until they are done or ctx ends. What an interrupted item
 // made is left for the caller to remove with the rest of the run's.
-func (r *Runner) Run(ctx context.Context, items []Item) {
+func (r *Runner) Run(ctx context.Context, items []Item) error {
 	var runnable []Item
 	for _, item := range items {
 		switch why := item.Unsupported(r.Cluster, r.Limits); {
@@ -45,15 +45,27 @@ func (r *Runner) Run(ctx context.Context, items []Item) {
 			r.Report(item.Outcome(reports.Unsupported, why), nil)
 		}
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	schedule(ctx, runnable, r.Limits, func(item Item) {
 		task := r.Display.Start(item.ID)
-		outcome, series := r.runOne(ctx, item)
+		outcome, series, left := r.runOne(ctx, item)
 		task.End()
 		r.Report(r.judge(outcome), series)
+		if left != nil && item.Holds.Claims > 0 && r.Limits.Claims > 0 && ctx.Err() == nil {
+			stop(fmt.Errorf("%w, as %s left storage behind: %w", errOverCap, item.ID, left))
+		}
 	})
+	if err := context.Cause(ctx); errors.Is(err, errOverCap) {
+		return err
+	}
+	return nil
 }
 
-func (r *Runner) runOne(ctx context.Context, item Item) (reports.Check, []reports.Series) {
+var errOverCap = errors.New("stopped to keep within the storage limits")
+
+// runOne returns an item's outcome and samples, and why it could not be cleaned up after, if it could not.
+func (r *Runner) runOne(ctx context.Context, item Item) (reports.Check, []reports.Series, error) {
 	c := r.Cluster
 	limit := item.timeout(c)
 	own, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran out of its %s", limit))
@@ -66,11 +78,15 @@ func (r *Runner) runOne(ctx context.Context, item Item) (reports.Check, []report
 	cancel()
 
 	outcome := item.Outcome(reports.Passed, "")
+	// A check cut off by an outage says nothing of storage. Waiting here also keeps the next one from starting.
+	outage := err != nil && !c.AwaitAPI(ctx)
 	after, cancel := context.WithTimeout(ctx, c.Scaled(2*c.Patience+item.Takes/4))
 	defer cancel()
 	switch {
 	case err != nil && ctx.Err() != nil:
 		outcome = item.Outcome(reports.Interrupted, context.Cause(ctx).Error())
+	case outage:
+		outcome = item.Outcome(reports.Interrupted, "the API server was out of reach: "+c.Redact(err.Error()))
 	case err != nil:
 		fail(t, &outcome, err)
 		outcome.Evidence = t.Evidence(after)
@@ -78,21 +94,27 @@ func (r *Runner) runOne(ctx context.Context, item Item) (reports.Check, []report
 	// What a check changed outside its own objects is undone even after Ctrl-C.
 	undo, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.Scaled(c.Patience/2))
 	defer cancel()
-	if err := errors.Join(t.Undo(undo), t.Cleanup(after)); err != nil && outcome.Status == reports.Passed {
-		if ctx.Err() != nil {
-			outcome = item.Outcome(reports.Interrupted, context.Cause(ctx).Error())
-		} else {
-			fail(t, &outcome, &fixtures.Failure{Expected: "all that it made to be gone once deleted", Seen: err.Error()})
-			last, cancel := context.WithTimeout(ctx, c.Scaled(c.Patience))
-			defer cancel()
-			outcome.Evidence = t.Evidence(last)
-		}
+	left := errors.Join(t.Undo(undo), t.Cleanup(after))
+	if left != nil && !c.AwaitAPI(after) {
+		left = t.Cleanup(after)
+	}
+	switch {
+	case left == nil, outcome.Status == reports.Interrupted:
+	case outcome.Status == reports.Failed:
+		t.Notef("It could not be cleaned up after: %v", left)
+	case ctx.Err() != nil:
+		outcome = item.Outcome(reports.Interrupted, context.Cause(ctx).Error())
+	default:
+		fail(t, &outcome, &fixtures.Failure{Expected: "all that it made to be gone once deleted", Seen: left.Error()})
+		last, cancel := context.WithTimeout(ctx, c.Scaled(c.Patience))
+		defer cancel()
+		outcome.Evidence = t.Evidence(last)
 	}
 	for _, note := range t.Notes() {
 		outcome.Notes = append(outcome.Notes, c.Redact(note))
 	}
 	outcome.Seconds = math.Round(time.Since(t.Started()).Seconds()*100) / 100
-	return outcome, series
+	return outcome, series, left
 }
 
 // perform runs the item, and gives up on one that ignores the end of its context.

@@ -3,6 +3,8 @@ package suites
 import (
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -66,7 +68,7 @@ func volumeMountChecks() []Check {
 		},
 	}, {
 		ID:       "volume-read-only-publish",
-		Proves:   "For a readOnly claim, the driver's own mount on the node is read-only.",
+		Proves:   "For a readOnly claim, the driver's own mount is read-only.",
 		Surprise: "No pod can tell: the kubelet has the container's mount made read-only, whatever the driver did.",
 		Subject:  driver,
 		Needs:    needs{fixtures.CSI, fixtures.NodeExec},
@@ -79,8 +81,9 @@ func volumeMountChecks() []Check {
 
 			node, target := pod.Spec.NodeName, path.Join(fixtures.PodDir(pod), "volumes/kubernetes.io~csi", claim.Spec.VolumeName, "mount")
 			fixtures.Equal(t, "the file in the driver's mount", t.NodeSh(node, `cat "$1/file"`, target), text)
-			t.Contains("the outcome of a write to the driver's mount",
-				t.NodeSh(node, `if LC_ALL=C touch "$1/probe" 2>&1; then echo written; fi`, target), "Read-only file system")
+			// A remount does not propagate, so a driver that binds and then remounts has it read-only only in its own mount namespace.
+			options := t.NodeSh(node, `grep -hF " $1 " /proc/[0-9]*/mountinfo 2>/dev/null | cut -d ' ' -f 6 | cut -d , -f 1 | sort -u`, target)
+			t.Expect(slices.Contains(strings.Fields(options), "ro"), "the driver's mount to be read-only, on the node or in the driver's container", "%q", options)
 		},
 	}}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -60,11 +61,13 @@ func (e Engine) Reach(ctx context.Context, dir string) error {
 		if err := configurePodman(dir); err != nil {
 			return err
 		}
-		if _, err := os.Stat("/proc/self"); err == nil && os.Geteuid() != 0 && os.Getenv("CONTAINER_HOST") == "" {
-			return errRootless
+		if runtime.GOOS == "linux" && os.Getenv("CONTAINER_HOST") == "" {
+			if os.Geteuid() != 0 {
+				return errRootless
+			}
+			return nil // A local Podman has no daemon, and `podman info` takes a second.
 		}
-		_, err := e.Run(ctx, "version") // `podman info` takes a second, asking the package manager for versions.
-		return err
+		format = "{{if .Host.Security.Rootless}}rootless{{end}}"
 	}
 	info, err := e.Run(ctx, "info", "--format", format)
 	switch {

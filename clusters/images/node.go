@@ -79,8 +79,6 @@ func kindFiles(ctx context.Context, scratch string) ([]entry, error) {
 		if path.Base(path.Dir(name)) == "bin" {
 			e.mode = 0o755
 		}
-		// This works on every host, and saves a restart on those that need it.
-		e.text = strings.Replace(e.text, "restrict_oom_score_adj = false", "restrict_oom_score_adj = true", 1)
 		entries = append(entries, e)
 		return err
 	})

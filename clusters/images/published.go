@@ -74,7 +74,7 @@ func remoteOptions(ctx context.Context) []remote.Option {
 func (s *Store) registryAnswers(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	ref, err := Mirrored(s.publishedNode(), s.Mirror)
+	ref, err := Mirrored(provisioner.ref(), s.Mirror)
 	if err == nil {
 		_, err = remote.Head(ref, append(remoteOptions(ctx), remote.WithRetryBackoff(remote.Backoff{Steps: 1}))...)
 	}
@@ -174,7 +174,17 @@ func (s *Store) named(ctx context.Context, ref string) (image, error) {
 		return s.local(ref, full, id, kind), nil
 	}
 	if s.Source == Pull {
-		return s.pulled(ref, full, kind), nil
+		// A tag such as latest moves, and an old build must not be tested in its place.
+		source, err := Mirrored(ref, s.Mirror)
+		if err != nil {
+			return image{}, err
+		}
+		current, err := remote.Head(source, remoteOptions(ctx)...)
+		if err != nil {
+			return image{}, fmt.Errorf("image %s is not in %s, and cannot be pulled: %w", ref, s.engine, err)
+		}
+		parsed = parsed.Context().Digest(current.Digest.String())
+		return s.pulled(parsed.Name(), full, kind), nil
 	}
 	for _, c := range []sidecar{provisioner, resizer, snapshotter, snapshotController} {
 		if c.ref() == ref {

@@ -47,13 +47,18 @@ Environment:
   plimsoll run --kubeconfig ~/.kube/config --storage-class fast --dry-run`,
 		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 	}
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	root.AddCommand(a.run(), a.list(), a.up(), a.down(), a.clean(), a.images(), a.doctor(), a.report(), a.compare(), a.export())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Cobra checks the arguments only of a command that can run, and an unknown shell must be an error.
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
 	})
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 
 	ctx, stop := Interruptible(context.Background())
 	defer stop()

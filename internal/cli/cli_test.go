@@ -165,6 +165,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	plimsoll(t, "--version", 0, version.String())
 	plimsoll(t, "--help", 0, "Exit codes", "PLIMSOLL_IMAGES")
 	plimsoll(t, "completion bash", 0, "__start_plimsoll")
+	plimsoll(t, "completion nushell", 2, "nushell")
 	plimsoll(t, "__complete run --require=", 0, "core\n", "snapshot\n")
 }
 

@@ -100,9 +100,9 @@ func (b *book) setCapabilities(c *fixtures.Cluster, items []suites.Item) {
 		ended[check.ID] = check.Status
 	}
 	for _, feature := range fixtures.Capabilities() {
-		capability := reports.Capability{Name: string(feature), Declared: c.Has(feature), Observed: reports.Untested}
+		capability := reports.Capability{Name: string(feature), Declared: c.Declared.Has(feature), Observed: reports.Untested}
 		for _, item := range items {
-			if item.IsBenchmark() || !capability.Declared || !slices.Contains(item.NeedsOn(c), feature) {
+			if item.IsBenchmark() || !c.Has(feature) || !slices.Contains(item.NeedsOn(c), feature) {
 				continue
 			}
 			if ended[item.ID] == reports.Failed && item.Subject == reports.Driver && c.Lacks(item.Needs...) == "" {

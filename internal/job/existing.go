@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ func (j *job) reach(ctx context.Context) (*fixtures.Cluster, error) {
 	direct := clientcmd.NewNonInteractiveClientConfig(raw, j.Context, &clientcmd.ConfigOverrides{}, nil)
 	config, err := direct.ClientConfig()
 	if err != nil {
-		return nil, fmt.Errorf("--kubeconfig %s: %w", j.Kubeconfig, err)
+		return nil, fmt.Errorf("--kubeconfig %s: %s", j.Kubeconfig, new(fixtures.Cluster).Redact(err.Error()))
 	}
 	namespace, _, err := direct.Namespace()
 	if err != nil {
@@ -117,6 +118,9 @@ func (j *job) openExisting(ctx context.Context) (_ *target, err error) {
 	} else if err := j.describeDriver(ctx, c, j.StorageClass); err != nil {
 		return nil, err
 	}
+	if err := refuseSharedFolder(c.BaseClass); err != nil {
+		return nil, err
+	}
 	t.environment.Provisioner = c.BaseClass.Provisioner
 	t.environment.Driver = cmp.Or(c.BaseClass.Provisioner, "unknown")
 	if !j.DryRun {
@@ -125,6 +129,19 @@ func (j *job) openExisting(ctx context.Context) (_ *target, err error) {
 		}
 	}
 	return t, nil
+}
+
+// perVolume matches the templates by which file drivers give each volume a folder of its own.
+var perVolume = regexp.MustCompile(`(?i)pvc?\.(metadata\.)?name\b|PVName`)
+
+// refuseSharedFolder refuses a class that gives every claim the same folder: we would write to it, and then have it deleted.
+func refuseSharedFolder(class *storagev1.StorageClass) error {
+	for key, value := range class.Parameters {
+		if slices.Contains([]string{"subdir", "pathpattern", "subpathpattern"}, strings.ToLower(key)) && value != "" && !perVolume.MatchString(value) {
+			return fmt.Errorf("StorageClass %s has a %s that is the same for different claims, so testing it could delete other people's files", class.Name, key)
+		}
+	}
+	return nil
 }
 
 // tryPod runs one pod and returns its cgroup version. If pods cannot run, one message says so, and not one for each check.
@@ -170,7 +187,7 @@ func readClass(ctx context.Context, c *fixtures.Cluster, name string) (*storagev
 	var names []string
 	var matches []*storagev1.StorageClass
 	for i, class := range classes.Items {
-		if class.Name == name || name == "" && class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" {
+		if class.Name == name || name == "" && fixtures.IsDefault(&class) {
 			matches = append(matches, &classes.Items[i])
 		}
 		if class.Labels[fixtures.RunLabel] == "" {
@@ -200,7 +217,7 @@ func Clean(ctx context.Context, o Options, run string, display *progress.Display
 	}
 	maps.DeleteFunc(left, func(id string, _ int) bool { return run != "" && id != run })
 	if len(left) == 0 {
-		display.Printf("nothing of Plimsoll's is on the cluster")
+		display.Printf("nothing of Plimsoll's is in what this user may list")
 	}
 	var errs []error
 	for _, id := range slices.Sorted(maps.Keys(left)) {

@@ -133,6 +133,9 @@ func (j *job) describeOwn(ctx context.Context, kind *clusters.Cluster, t *target
 	t.limits = j.tune(c, resource.MustParse("64Mi"), config.Limits{})
 	c.Image, c.Machines, c.SharedDir = cmp.Or(kind.Config.Images.Busybox, images.Busybox), kind, clusters.SharedDir
 	c.Withhold("kind's nodes share the host's disk, so their kubelets have no disk threshold to cross", fixtures.DiskPressure)
+	if err := c.GuardDefaultClass(ctx); err != nil {
+		return err
+	}
 	nodes, err := c.DiscoverNodes(ctx)
 	if err != nil {
 		return err
@@ -185,7 +188,7 @@ func (j *job) describeBundled(ctx context.Context, kind *clusters.Cluster, t *ta
 	}
 	c.BaseSnapshotClass = &snapshotv1.VolumeSnapshotClass{Driver: params.DriverName}
 	c.MountOption = "noatime"
-	return c.DiscoverDriver(ctx, sets.New(fixtures.Capabilities()...).Delete(fixtures.ReadWriteMany, fixtures.ReadOnlyMany))
+	return c.DiscoverDriver(ctx, sets.New(fixtures.Capabilities()...).Delete(fixtures.Attach, fixtures.ReadWriteMany, fixtures.ReadOnlyMany))
 }
 
 // driverName is the driver as reports name it.

@@ -68,14 +68,14 @@ func (j *job) run(ctx context.Context, book *book) error {
 		}
 	}
 	items := j.selected(t)
-	runner.Run(running, items)
+	stopped := runner.Run(running, items)
 	stop(nil)
 	book.setCapabilities(t.Cluster, items)
 	if ctx.Err() != nil {
 		j.display.Printf("%v: cleaning up", context.Cause(ctx))
 	}
 	t.Close()
-	if err := errors.Join(<-lost, t.leave(context.WithoutCancel(ctx))); err != nil {
+	if err := errors.Join(stopped, <-lost, t.leave(context.WithoutCancel(ctx))); err != nil {
 		return errors.New(t.Redact(err.Error()))
 	}
 	return nil
