@@ -167,22 +167,6 @@ func (c *Cluster) defaultGroup(worker string) *v1alpha1.LVMVolumeGroup {
 	}
 }
 
-// ReplaceDriver runs another build of the bundled driver on the cluster.
-func (c *Cluster) ReplaceDriver(ctx context.Context, set images.Set) error {
-	driver := c.bundled(set)
-	load, err := c.imageLoader(installation{controlPlane: []images.Image{set.Driver}, workers: []images.Image{set.Driver}})
-	if err != nil {
-		return err
-	}
-	if err := c.prepareNodes(ctx, load); err != nil {
-		return err
-	}
-	if err := driver.apply(ctx); err != nil {
-		return err
-	}
-	return driver.await(ctx)
-}
-
 func (c *Cluster) defaultClass() *v1alpha1.LocalStorageClass {
 	groups := v1alpha1.GroupChoice{LabelSelector: &v1alpha1.LabelSelector{MatchLabels: map[string]string{DefaultGroupLabel: "true"}}}
 	if c.Config.LVM.Type == config.Thin {

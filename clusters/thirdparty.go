@@ -15,7 +15,7 @@ const SpareDevice = "/dev/plimsoll-spare"
 func (c *Cluster) thirdParty(driver *driverfile.Driver, set images.Set, named []images.Image) installation {
 	workloads := driver.Wait
 	// A manifest may tolerate the control plane, so every node gets the images.
-	install := installation{controlPlane: slices.Clone(named), workers: named}
+	install := installation{controlPlane: slices.Clone(named), workers: slices.Clone(named)}
 	if driver.SnapshotController {
 		install.controlPlane = append(install.controlPlane, set.SnapshotController)
 		workloads = append(slices.Clone(workloads), snapshotController)

@@ -32,18 +32,9 @@ func ImageOptions(c config.Config) images.Options {
 	return images.Options{Kubernetes: c.Cluster.Kubernetes, NodeImage: c.Cluster.NodeImage, Mirror: c.Images.Mirror}
 }
 
-// installation is a driver: the images that nodes must hold, and how it is put on the cluster.
-type installation struct {
-	controlPlane, workers []images.Image
-	// apply runs as soon as the API server answers, and await once the workers have joined.
-	apply, await func(context.Context) error
-}
-
 // Up makes a cluster and installs the driver. If it fails, it removes what it made.
 func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
-	c := &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display, Record: Record{
-		Name: spec.Name, Owner: rand.String(12), Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
-	}}
+	c := h.newCluster(spec)
 	if c.lock, err = lockState(c.dir); err != nil {
 		return nil, err
 	}
@@ -61,6 +52,12 @@ func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
 	return c, nil
 }
 
+func (h *Host) newCluster(spec Spec) *Cluster {
+	return &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display, Record: Record{
+		Name: spec.Name, Owner: rand.String(12), Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
+	}}
+}
+
 // prepare does all that can fail without leaving a cluster to remove.
 func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.Set, driver installation, err error) {
 	nodes, err := containers(ctx, h.Engine, spec.Name)
@@ -72,25 +69,8 @@ func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.S
 	case len(nodes) > 0 || exists(c.dir):
 		return set, driver, fmt.Errorf("cluster %[1]s exists: remove it with `plimsoll down --name %[1]s`, or choose another --name", spec.Name)
 	}
-	// A missing image should not be found only after a long build.
-	var named []images.Image
-	if spec.Driver != nil {
-		if named, err = h.Images.Named(ctx, spec.Driver.Images...); err != nil {
-			return set, driver, err
-		}
-	}
-	if set, err = h.Images.Get(ctx); err != nil {
+	if set, driver, err = h.installation(ctx, c, spec.Driver); err != nil {
 		return set, driver, err
-	}
-	if busybox := spec.Config.Images.Busybox; busybox != "" {
-		override, err := h.Images.Named(ctx, busybox)
-		if err != nil {
-			return set, driver, err
-		}
-		set.Extra = override
-	}
-	if driver = c.bundled(set); spec.Driver != nil {
-		driver = c.thirdParty(spec.Driver, set, named)
 	}
 	c.NodeImage, c.NodeFile = set.Node.Name, set.Node.File
 	return set, driver, h.LoadNode(ctx, set)
@@ -111,9 +91,6 @@ func (c *Cluster) create(ctx context.Context, set images.Set, driver installatio
 	limit := c.scaled(5 * time.Minute)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %s; raise timeoutScale on a slow host", limit))
 	defer cancel()
-	everywhere := append([]images.Image{set.Busybox}, set.Extra...)
-	driver.controlPlane = append(driver.controlPlane, everywhere...)
-	driver.workers = append(driver.workers, everywhere...)
 	if err := c.writeState(set.Binary); err != nil {
 		return err
 	}

@@ -36,8 +36,6 @@ type Image struct{ Name, File string }
 type Set struct {
 	Node, Busybox, Driver                                 Image
 	Provisioner, Snapshotter, Resizer, SnapshotController Image
-	// Extra are further images for every node.
-	Extra []Image
 	// Binary is the driver's program, which also makes and removes loop devices.
 	Binary string
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/internal/command"
+	"github.com/plimsoll/plimsoll/internal/driverfile"
 	"github.com/plimsoll/plimsoll/internal/job"
 	"github.com/plimsoll/plimsoll/internal/progress"
 	"github.com/plimsoll/plimsoll/reports"
@@ -72,11 +73,17 @@ func (l *Lab) Install(ctx context.Context, edits ...Edit) error {
 	if err != nil {
 		return err
 	}
+	return l.install(ctx, binary, nil)
+}
+
+// Add puts another driver on the cluster, beside the bundled one.
+func (l *Lab) Add(ctx context.Context, driver *driverfile.Driver) error {
+	driver.SnapshotController = false // The cluster has one.
+	return l.install(ctx, "", driver)
+}
+
+func (l *Lab) install(ctx context.Context, binary string, driver *driverfile.Driver) error {
 	host, err := clusters.OpenHost(ctx, images.Options{DriverBinary: binary}, l.display)
-	if err != nil {
-		return err
-	}
-	set, err := host.Images.Get(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,7 +92,7 @@ func (l *Lab) Install(ctx context.Context, edits ...Edit) error {
 		return err
 	}
 	defer cluster.Release()
-	return cluster.ReplaceDriver(ctx, set)
+	return host.Install(ctx, cluster, driver)
 }
 
 func build(ctx context.Context, scratch string, edits []Edit) (string, error) {
@@ -111,8 +118,14 @@ func build(ctx context.Context, scratch string, edits []Edit) (string, error) {
 }
 
 // Run runs the suite on the cluster, with its reports in the folder name.
+// Options that name a class or a driver get it as an existing cluster.
 func (l *Lab) Run(ctx context.Context, name string, o job.Options) (*reports.Results, error) {
-	o.Cluster, o.Out = l.name, filepath.Join(l.out, name)
+	o.Out = filepath.Join(l.out, name)
+	if o.StorageClass == "" && o.Driver == "" {
+		o.Cluster = l.name
+	} else {
+		o.Kubeconfig, o.Image = filepath.Join(l.out, "kubeconfig"), images.Busybox
+	}
 	results, err := job.Run(ctx, o, l.display)
 	if err == nil && results.Error != "" {
 		err = errors.New(results.Error)

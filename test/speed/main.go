@@ -1,0 +1,163 @@
+// Command speed measures the targets that need two drivers, or an altered one, on one cluster.
+// It prints figures and judges none: see docs/figures.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/internal/cli"
+	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/internal/job"
+	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/test/lab"
+)
+
+const out = "out/speed"
+
+// session is the parts' cluster, and what they have found.
+type session struct {
+	*lab.Lab
+	findings strings.Builder
+}
+
+func main() {
+	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: go run ./test/speed [scale] [peers] [calibrate]") }
+	flag.Parse()
+	parts := map[string]func(*session, context.Context) error{"scale": (*session).scale, "peers": (*session).peers, "calibrate": (*session).calibrate}
+	for _, name := range flag.Args() {
+		if parts[name] == nil {
+			flag.Usage()
+			os.Exit(2)
+		}
+	}
+	if flag.NArg() == 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	ctx, stop := cli.Interruptible(context.Background())
+	display := progress.New(os.Stderr)
+	var s session
+	err := lab.With(ctx, out, display, func(l *lab.Lab) (err error) {
+		s.Lab = l
+		for _, name := range flag.Args() {
+			err = errors.Join(err, parts[name](&s, ctx))
+		}
+		return err
+	})
+	display.Close()
+	stop()
+	fmt.Print(s.findings.String())
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "speed:", err)
+		os.Exit(1)
+	}
+}
+
+// measure runs benchmarks with the given settings, and fails unless all are valid.
+func (s *session) measure(ctx context.Context, name, settings string, o job.Options) (*reports.Results, error) {
+	o.Config = filepath.Join(out, name+".yaml")
+	if err := os.WriteFile(o.Config, []byte("version: 1\n"+settings), 0o644); err != nil {
+		return nil, err
+	}
+	results, err := s.Run(ctx, name, o)
+	if err == nil && results.ExitCode() != 0 {
+		err = fmt.Errorf("a benchmark failed: see %s/%s", out, name)
+	}
+	return results, err
+}
+
+func median(r *reports.Results, id, metric string, label reports.Label, value string) float64 {
+	for _, s := range r.Benchmarks {
+		if s.ID == id && s.Metric == metric && s.Labels[label] == value {
+			return *s.Summary.P50
+		}
+	}
+	panic(id + " passed with no series " + metric)
+}
+
+func idle(r *reports.Results) float64 {
+	return median(r, "bench-bind-idle", "bound", reports.LabelMode, "Immediate")
+}
+
+func burst(r *reports.Results, claims string) float64 {
+	return median(r, "bench-bind-burst", "all-bound", reports.LabelClaims, claims)
+}
+
+func (s *session) scale(ctx context.Context) error {
+	r, err := s.measure(ctx, "scale", "bursts: [100, 1000]", job.Options{Focus: "^bench-bind-burst$"})
+	if err != nil {
+		return err
+	}
+	small, large := burst(r, "100"), burst(r, "1000")
+	var usage syscall.Rusage
+	err = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	fmt.Fprintf(&s.findings, "100 claims %.0f ms, 1000 claims %.0f ms: %.1fx; peak memory %d MiB\n", small, large, large/small, usage.Maxrss>>10)
+	return err
+}
+
+// peers treats every driver alike, as a class on an existing cluster.
+func (s *session) peers(ctx context.Context) error {
+	const settings = "bursts: [100]\nclaimSize: 64Mi\nlimits: {claims: 200, storage: 100Gi}"
+	const focus = "^bench-bind-(idle|burst)$"
+	ours, err := s.measure(ctx, "lvm", settings, job.Options{Focus: focus, StorageClass: clusters.BundledClass})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(&s.findings, "%-22s idle p50 %.1f ms; 100 claims %.0f ms\n", "lvm", idle(ours), burst(ours, "100"))
+	for _, file := range []string{"examples/hostpath/driver.yaml", "examples/hostpath-unthrottled.yaml"} {
+		driver, _, err := driverfile.Load(file)
+		if err != nil {
+			return err
+		}
+		if err := s.Add(ctx, driver); err != nil {
+			return err
+		}
+		name := strings.NewReplacer("examples/", "", "/driver", "", ".yaml", "").Replace(file)
+		peer, err := s.measure(ctx, name, settings, job.Options{Focus: focus, Driver: file})
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&s.findings, "%-22s idle p50 %.1f ms (lvm takes %.2fx); 100 claims %.0f ms (lvm takes %.2fx)\n",
+			name, idle(peer), idle(ours)/idle(peer), burst(peer, "100"), burst(ours, "100")/burst(peer, "100"))
+	}
+	return nil
+}
+
+// calibrate puts known delays into CreateVolume: 250 ms for the stopwatch, and half the binding time for compare.
+func (s *session) calibrate(ctx context.Context) error {
+	delayed := func(name string, ms float64) (*reports.Results, error) {
+		const file, create = "driver/csi/controller.go", "v, err := c.volumes.Create(ctx, request)"
+		// After the work, so that the work itself runs as warm as ever.
+		if err := s.Install(ctx,
+			lab.Edit{File: file, Old: `"slices"`, New: "\"slices\"\n\"time\""},
+			lab.Edit{File: file, Old: create, New: fmt.Sprintf("%s\ntime.Sleep(%d * time.Microsecond)", create, int(ms*1000))},
+		); err != nil {
+			return nil, err
+		}
+		return s.measure(ctx, name, "samples: {bind: 50}", job.Options{Focus: "^bench-bind-idle$"})
+	}
+	sound, err := delayed("sound", 0)
+	if err != nil {
+		return err
+	}
+	late, err := delayed("250ms", 250)
+	if err != nil {
+		return err
+	}
+	slower, err := delayed("half-slower", idle(sound)/2)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(&s.findings, "a 250 ms delay moves the median from %.1f ms by %.1f ms\n", idle(sound), idle(late)-idle(sound))
+	fmt.Fprintf(&s.findings, "a driver made 50%% slower measures %.2fx, and compare exits %d\n", idle(slower)/idle(sound), reports.Compare(sound, slower).ExitCode())
+	return s.Install(ctx)
+}
