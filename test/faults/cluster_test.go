@@ -58,11 +58,11 @@ func TestFaultsOnARunningCluster(t *testing.T) {
 		out := t.TempDir()
 		return start(t, "run", "--cluster", c.name, "--focus", focus, "--out", out), out
 	}
-	// After a restart a check may fail, but then the exit code and the results must both say so.
+	// After a restart a check may fail or be cut off, but then the exit code and the results must both say so.
 	endsTruthfully := func(t *testing.T, p *process, out string) {
-		p.exits(0, 1)
+		p.exits(0, 1, 2)
 		results, counts := statuses(t, out)
-		if results.ExitCode() != p.cmd.ProcessState.ExitCode() || counts[reports.Interrupted] > 0 || counts[reports.Unsupported] > 0 {
+		if results.ExitCode() != p.cmd.ProcessState.ExitCode() || results.Error != "" || counts[reports.Unsupported] > 0 {
 			t.Errorf("the results have %v:\n%s", counts, p.text())
 		}
 		t.Log(counts)

@@ -53,6 +53,8 @@ spec:
             - --strict-topology
             - --default-fstype=ext4
             - --timeout=60s
+            # After a write conflict it leaves its finalizer on a restored snapshot until this comes round.
+            - --snapshot-orphan-sweep-interval=2s
             {{- template "pace"}}
           {{- template "env" .}}
           {{- template "unprivileged"}}
