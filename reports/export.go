@@ -43,7 +43,7 @@ func WriteCSV(w io.Writer, runs ...*Results) error {
 
 // cell keeps a spreadsheet from taking text for a formula.
 func cell(s string) string {
-	if s = oneLine(s); s != "" && strings.Contains("=+-@", s[:1]) {
+	if s = oneLine(s); s != "" && strings.ContainsAny(s[:1], "=+-@") {
 		return "'" + s
 	}
 	return s

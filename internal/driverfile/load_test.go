@@ -156,7 +156,7 @@ func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{named + "StorageClass: {FromFile: absent.yaml}", "", "d.yaml:2: StorageClass: open absent.yaml: no such file"},
 		{named + "StorageClass: {FromFile: o.yaml}", "", "want one StorageClass in o.yaml, got 0"},
 		{named + "StorageClass: {FromFile: o.yaml}", class, "o.yaml:1: the StorageClass has no provisioner"},
-		{named + "StorageClass: {FromFile: o.yaml}", class + "paramaters: {a: b}", `unknown field "paramaters"`},
+		{named + "StorageClass: {FromFile: o.yaml}", class + "params: {a: b}", `unknown field "params"`},
 		{named + "StorageClass: {FromFile: o.yaml}", class + "parameters: {replicas: 3}", `o.yaml:3: parameters.replicas: want text: put the value in quotes`},
 		{named + "Manifests: [absent]", "", "d.yaml:2: Manifests[0]: open absent: no such file"},
 		{named + "Manifests: ['https://example.com/a.yaml']", "", "want a file or a folder on this machine"},

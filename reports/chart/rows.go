@@ -12,10 +12,11 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+const rowHeight vg.Length = 44
+
 const (
-	rowHeight vg.Length = 44
-	maxDots             = 150
-	maxRows             = 24
+	maxDots = 150
+	maxRows = 24
 )
 
 // Row is one labelled line of a chart. Whatever is not finite is left out.
