@@ -5,6 +5,7 @@ before:
   hooks:
     # The driver runs in the cluster, so the archives for macOS carry the Linux one too.
     - make bin/plimsoll-driver-linux-amd64 bin/plimsoll-driver-linux-arm64
+    - scripts/licences.sh
 
 builds:
   - main: ./cmd/plimsoll
@@ -19,7 +20,9 @@ archives:
     name_template: "plimsoll_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files:
       - LICENSE
+      - NOTICE
       - README.md
+      - {src: bin/THIRD-PARTY-LICENSES, strip_parent: true}
       - src: "bin/plimsoll-driver-linux-{{ .Arch }}"
         strip_parent: true
         info: {mode: 0755}
