@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: make test-vm [SCENARIOS='thick thin']
+# Usage: make test-vm [SCENARIOS='NAME ...']
 #
 # Runs plimsoll end to end on Docker, cgroup v2 and device-mapper, as a user who is not root: on
 # this host if it is all that, otherwise in a virtual machine. The scenario NAME is the
@@ -9,7 +9,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-read -ra scenarios <<<"${SCENARIOS:-thick thin}"
+read -ra scenarios <<<"${SCENARIOS:-ordinary}"
 patterns() { grep -vE '^(#|$)' "test/vm/$1.focus"; }
 
 use_host() {

@@ -60,7 +60,8 @@ truncate -s 4G "$work/result.raw"
 if [[ $from ]]; then backing=(-b "$from" -F qcow2); else backing=(-b "$disk/root.raw" -F raw); fi
 qemu-img create -q -f qcow2 "${backing[@]}" "$work/root.qcow2"
 
-kernel_args=(root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
+# With random addresses, the emulator would translate each program anew every time that it starts.
+kernel_args=(norandmaps root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
 	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
 drive=if=virtio,cache=unsafe,discard=unmap
 cpus=$(nproc)

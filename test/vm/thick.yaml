@@ -1,5 +1,0 @@
-version: 1
-cluster: {workers: 1, zones: 1, volumeStatsAggPeriod: 1s}
-lvm: {type: Thick, volumeGroupSize: 8Gi}
-timeoutScale: 10
-parallel: 3
