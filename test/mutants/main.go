@@ -68,8 +68,9 @@ func run(only string, all bool) error {
 			if err := l.Install(ctx, m.edits...); err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}
+			// A broken driver may also fail the clean-up, which does not change its check's verdict.
 			results, err := l.Run(ctx, m.name, focus(m))
-			if err != nil {
+			if results == nil || ctx.Err() != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}
 			if check := find(results, m.caughtBy); check.Status == reports.Failed {

@@ -45,12 +45,13 @@ var mutants = []mutant{
 	{"restores-an-empty-snapshot", "snapshot-restore", []lab.Edit{
 		{File: controllerGo, Old: "v, err := c.volumes.Create(ctx, request)", New: "request.Source = \"\"\nv, err := c.volumes.Create(ctx, request)"},
 	}},
-	{"reports-the-wrong-zone", "volume-topology", []lab.Edit{
-		{File: controllerGo, Old: "[]*spec.Topology{c.topology()}",
-			New: `[]*spec.Topology{{Segments: map[string]string{params.ZoneKey: map[string]string{"zone-a": "zone-b", "zone-b": "zone-c", "zone-c": "zone-a"}[c.Zone]}}}`},
-	}},
 	{"hands-out-less", "binding-capacity", []lab.Edit{
 		{File: controllerGo, Old: "v, err := c.volumes.Create(ctx, request)",
 			New: "request.Size.Required /= 2\nv, err := c.volumes.Create(ctx, request)\nv.Size *= 2"},
+	}},
+	// Last, because no node will delete a volume that claims to be elsewhere, and so its volumes stay.
+	{"reports-the-wrong-zone", "volume-topology", []lab.Edit{
+		{File: controllerGo, Old: "[]*spec.Topology{c.topology()}",
+			New: `[]*spec.Topology{{Segments: map[string]string{params.ZoneKey: map[string]string{"zone-a": "zone-b", "zone-b": "zone-c", "zone-c": "zone-a"}[c.Zone]}}}`},
 	}},
 }
