@@ -22,7 +22,18 @@ var (
 	containerdScript string
 )
 
-const containerdDropIns = "containerd.service.d"
+const (
+	containerdDropIns = "containerd.service.d"
+	// containerdDropIn also lets the boot end before containerd is up: kind allows a boot 30 s, however slow the host.
+	containerdDropIn = `[Unit]
+DefaultDependencies=no
+After=basic.target
+Conflicts=shutdown.target
+Before=shutdown.target
+[Service]
+ExecStartPre=/bin/sh ` + filesMount + `/containerd.sh
+`
+)
 
 // prepareNodes readies all nodes side by side, and calls next, if given, for each as it is done.
 func (c *Cluster) prepareNodes(ctx context.Context, next func(ctx context.Context, node string) error) error {

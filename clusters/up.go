@@ -131,7 +131,7 @@ func (c *Cluster) writeState(binary string) error {
 	for _, file := range []struct{ path, text string }{
 		{"patches/corednsdeployment.yaml", coreDNSPatch},
 		{"containerd.sh", containerdScript},
-		{containerdDropIns + "/plimsoll.conf", "[Service]\nExecStartPre=/bin/sh " + filesMount + "/containerd.sh\n"},
+		{containerdDropIns + "/plimsoll.conf", containerdDropIn},
 	} {
 		path := filepath.Join(files, file.path)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(file.text), 0o644))

@@ -30,6 +30,9 @@ func builtNode() image {
 			{path: "kind/version", text: kubernetesVersion(), mode: 0o644},
 			{path: "kind/manifests/default-storage.yaml", text: "{apiVersion: v1, kind: Namespace, metadata: {name: local-path-storage}}\n", mode: 0o644},
 			{path: "kind/bin/load-images.sh", text: recipe("recipes/load-images.sh")},
+			// A step, not an ordering: that would hold up the boot too, though the kubelet does not start then.
+			{path: "etc/systemd/system/kubelet.service.d/20-images.conf", mode: 0o644,
+				text: "[Service]\nExecStartPre=/bin/systemctl start load-images\nTimeoutStartSec=infinity\n"},
 			{path: "etc/systemd/system/load-images.service", text: recipe("recipes/load-images.service"), mode: 0o644},
 		}
 		for _, unit := range []string{"containerd", "kubelet", "undo-mount-hacks", "load-images"} {
