@@ -57,8 +57,7 @@ func (r *groups) load(ctx context.Context) error {
 	if err := r.List(ctx, &v1alpha1.LocalStorageClassList{}); err != nil {
 		return err
 	}
-	// Of two groups that ask for one name, the older has it.
-	slices.SortFunc(list.Items, func(a, b v1alpha1.LVMVolumeGroup) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortFunc(list.Items, byTitle)
 	for i := range list.Items {
 		if group := &list.Items[i]; controllerutil.ContainsFinalizer(group, groupFinalizer) {
 			_ = r.ensure(ctx, group)
@@ -67,6 +66,18 @@ func (r *groups) load(ctx context.Context) error {
 	r.volumes.Ready()
 	close(r.loaded)
 	return nil
+}
+
+// byTitle orders groups that may ask for one name: first the one that has it, and otherwise the older.
+func byTitle(a, b v1alpha1.LVMVolumeGroup) int {
+	switch hasA, hasB := a.Status.VGName != "", b.Status.VGName != ""; {
+	case hasA == hasB:
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	case hasA:
+		return -1
+	default:
+		return 1
+	}
 }
 
 // Reconcile makes one pass over a group.
