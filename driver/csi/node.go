@@ -5,9 +5,12 @@ package csi
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	spec "github.com/container-storage-interface/spec/lib/go/csi"
 	"golang.org/x/sys/unix"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
 	"github.com/plimsoll/plimsoll/driver/volumes"
@@ -62,6 +65,9 @@ func (n *node) NodeExpandVolume(ctx context.Context, r *spec.NodeExpandVolumeReq
 		return nil, err
 	}
 	size, err := n.volumes.Expand(ctx, r.GetVolumeId(), r.GetVolumePath(), sizeRange(r.GetCapacityRange()))
+	if errors.Is(err, volumes.ErrNoSpace) { // After any other code, the kubelet keeps pods from the volume.
+		return nil, status.Error(codes.FailedPrecondition, err.Error())
+	}
 	return &spec.NodeExpandVolumeResponse{CapacityBytes: size}, err
 }
 

@@ -33,7 +33,7 @@ func TestExpandTo203Mi(t *testing.T) {
 				t.Fatal("the mount lost noatime")
 			}
 			_, err = d.expand(c, 8*gib)
-			wantCode(t, err, codes.ResourceExhausted, "no room")
+			wantCode(t, err, codes.FailedPrecondition, "no room")
 		}
 	})
 }
