@@ -4,7 +4,6 @@ package csi_test
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"testing"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/plimsoll/plimsoll/driver/loop"
 	"github.com/plimsoll/plimsoll/driver/roottest"
 	"github.com/plimsoll/plimsoll/driver/sweep"
-	"github.com/plimsoll/plimsoll/driver/tools"
 )
 
 var data = marked("data", mib)
@@ -213,7 +211,7 @@ func TestVanishedVolumeIsAnErrorAndShowsInNoOther(t *testing.T) {
 	c := d.filled(claim{name: "v", size: 8 * mib, fs: block})
 	place := d.extents(c)
 	d.unmount(c)
-	must(t, tools.Run(t.Context(), []string{"remove-lv", "--dir", d.path("files"), "--name", "v"}, io.Discard))
+	d.vanish(c)
 	wantCode(t, d.stage(c), codes.NotFound, "vanished")
 	_, err := d.tryCreate(c)
 	wantCode(t, err, codes.NotFound, "vanished")

@@ -17,7 +17,7 @@ import (
 )
 
 func TestKilledCreateMakesOneVolume(t *testing.T) {
-	eachType(t, func(t *testing.T, d *driver, thin bool) {
+	eachType(t, func(_ *testing.T, d *driver, thin bool) {
 		for i, script := range []string{"", `$real "$@"`} { // Before the commit, and after it.
 			c := claim{name: fmt.Sprint("v", i), size: 8 * mib, thin: thin}
 			d.killIn("lvm", script, func() error { _, err := d.tryCreate(c); return err })
@@ -28,7 +28,7 @@ func TestKilledCreateMakesOneVolume(t *testing.T) {
 }
 
 func TestKilledBurstLeaksNothing(t *testing.T) {
-	eachType(t, func(t *testing.T, d *driver, thin bool) {
+	eachType(t, func(_ *testing.T, d *driver, thin bool) {
 		const n = 6
 		var results []<-chan error
 		for i := range n {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -19,10 +20,12 @@ import (
 	"time"
 
 	spec "github.com/container-storage-interface/spec/lib/go/csi"
+	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/plimsoll/plimsoll/driver/csi"
+	"github.com/plimsoll/plimsoll/driver/filesystem"
 	"github.com/plimsoll/plimsoll/driver/params"
 	"github.com/plimsoll/plimsoll/driver/roottest"
 	"github.com/plimsoll/plimsoll/driver/volumes"
@@ -43,6 +46,8 @@ type setup struct {
 	Classes map[string]params.Cleanup
 	// StopAt makes the server stop itself after each log line that holds it.
 	StopAt string
+	// Restricted takes CAP_SYS_RESOURCE from the server.
+	Restricted bool
 }
 
 // TestMain turns the test binary into a server on request: a process of its own can be killed.
@@ -71,6 +76,19 @@ func serve(text string) error {
 	var s setup
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		return err
+	}
+	if s.Restricted && filesystem.Ext4.GrowsMounted() {
+		// The bounding set is a thread's own, and the program that the thread runs next gets no more than it.
+		runtime.LockOSThread()
+		if err := unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_SYS_RESOURCE, 0, 0, 0); err != nil {
+			return err
+		}
+		s.Restricted = false
+		again, err := json.Marshal(s)
+		if err = errors.Join(err, os.Setenv(serveEnv, string(again))); err != nil {
+			return err
+		}
+		return syscall.Exec(os.Args[0], os.Args, os.Environ())
 	}
 	m, err := volumes.New(volumes.Options{
 		Owner: s.Owner, Node: "worker", Root: s.Dir, Activation: roottest.Activation,

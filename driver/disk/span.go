@@ -88,3 +88,19 @@ func Data(s Span) ([]Span, error) {
 	})
 	return data, err
 }
+
+// Reserve gives a span of a sparse file its storage, so that writes to it work when the filesystem is full.
+func Reserve(s Span) error {
+	return With(s.Path, os.O_WRONLY, func(f *os.File) error {
+		return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_KEEP_SIZE, s.Offset, s.Size)
+	})
+}
+
+// Room is the free space, in bytes, of the filesystem that holds path.
+func Room(path string) (int64, error) {
+	var fs unix.Statfs_t
+	if err := unix.Statfs(path, &fs); err != nil {
+		return 0, fmt.Errorf("%s: %w", path, err)
+	}
+	return int64(fs.Bavail) * fs.Bsize, nil
+}

@@ -27,11 +27,18 @@ func (t Type) GrowsMounted() bool {
 	return t == XFS || err == nil && sets[0].Effective&(1<<unix.CAP_SYS_RESOURCE) != 0
 }
 
+// Growth is the durable note that ext4 is growing while unmounted, which its journal does not protect.
+type Growth struct {
+	// Unfinished means that the filesystem was sound, and then a growth began and did not end.
+	Unfinished bool
+	Record     func(unfinished bool) error
+}
+
 // Attach mounts an existing filesystem, and grows it to fill its device.
-func (t Type) Attach(ctx context.Context, d disk.Device, path string, options []string) error {
+func (t Type) Attach(ctx context.Context, d disk.Device, path string, options []string, growth Growth) error {
 	writable := !slices.Contains(options, "ro")
-	if t == Ext4 && writable && !d.Claimed() {
-		if err := prepareExt4(ctx, d); err != nil {
+	if t == Ext4 && (writable || growth.Unfinished) && !d.Claimed() {
+		if err := prepareExt4(ctx, d, &growth); err != nil {
 			return err
 		}
 	}
@@ -59,20 +66,21 @@ func Grow(ctx context.Context, d disk.Device, m Mount) error {
 //
 // That serves the kubelet, which tells the new size only after it has mounted a volume for a pod that has yet to
 // start. A running pod keeps its own mount, and with it the device, so then nothing changes and the result is ErrMounted.
-func GrowUnmounted(ctx context.Context, d disk.Device, mounts []Mount) error {
+// Only unmounting tells the two apart, so each bind should have a Cover beneath it, which stays.
+func GrowUnmounted(ctx context.Context, d disk.Device, mounts []Mount, growth Growth) error {
 	first := mounts[0]
 	if first.Type != Ext4 || slices.Contains(first.Options, "ro") {
 		return ErrMounted
 	}
 	var err error
 	kept := len(mounts)
-	for kept > 0 && Unmount(mounts[kept-1].Path) == nil {
+	for kept > 0 && unix.Unmount(mounts[kept-1].Path, unix.UMOUNT_NOFOLLOW) == nil {
 		kept--
 	}
 	if kept > 0 || d.Claimed() {
 		err = ErrMounted
-	} else {
-		err = prepareExt4(ctx, d)
+	} else if err = prepareExt4(ctx, d, &growth); growth.Unfinished {
+		return err // It is not fit to mount until Attach has repaired it.
 	}
 	for i := kept; i < len(mounts); i++ {
 		var back error
@@ -101,23 +109,32 @@ func (t Type) growMounted(ctx context.Context, d disk.Device, path string) error
 }
 
 // prepareExt4 repairs what is safe to repair in an unmounted filesystem, and grows it if it cannot grow later.
-func prepareExt4(ctx context.Context, d disk.Device) error {
+func prepareExt4(ctx context.Context, d disk.Device, growth *Growth) error {
 	full, err := Ext4.fills(d)
 	if err != nil {
 		return err
 	}
-	grow := !full && !Ext4.GrowsMounted()
+	grow := growth.Unfinished || !full && !Ext4.GrowsMounted()
 	args := []string{"-p", d.Path}
-	if grow {
+	if growth.Unfinished { // All the damage is resize2fs's, so no repair needs a person's judgement.
+		args = []string{"-fy", d.Path}
+	} else if grow {
 		args = append(args, "-f")
 	}
 	_, err = command.Run(ctx, nil, "e2fsck", args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 { // It repaired something.
 		err = nil
 	}
-	if err == nil && grow {
-		_, err = command.Run(ctx, nil, "resize2fs", d.Path)
+	if err != nil || !grow {
+		return err
 	}
+	if err := growth.Record(true); err != nil {
+		return err
+	}
+	if _, err = command.Run(ctx, nil, "resize2fs", d.Path); err == nil {
+		err = growth.Record(false)
+	}
+	growth.Unfinished = err != nil
 	return err
 }
 

@@ -74,6 +74,36 @@ func Bind(source, target string, readOnly bool) error {
 	return nil
 }
 
+// Cover puts an empty, read-only filesystem on a folder that has no mount. Whenever a later mount on top of it is
+// away, a write there fails, and does not land on the node's own disk.
+func Cover(path string) error {
+	mounted, err := mountinfo.Mounted(path)
+	if err == nil && !mounted {
+		err = mountCover(path)
+	}
+	if err != nil {
+		return fmt.Errorf("covering %s: %w", path, err)
+	}
+	return nil
+}
+
+// mountCover makes the filesystem read-only, and not its mount, which would pass for a read-only mount of the volume.
+func mountCover(path string) error {
+	fs, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Close(fs) }()
+	if err := errors.Join(unix.FsconfigSetString(fs, "nr_blocks", "1"), unix.FsconfigSetFlag(fs, "ro"), unix.FsconfigCreate(fs)); err != nil {
+		return err
+	}
+	mount, err := unix.Fsmount(fs, unix.FSMOUNT_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(unix.MoveMount(mount, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH), unix.Close(mount))
+}
+
 // Unmount leaves nothing mounted at path, which need not exist.
 func Unmount(path string) error {
 	for {
@@ -94,7 +124,7 @@ type Mounted struct {
 	Raw, ReadOnly bool
 }
 
-// At returns what is mounted at path, and false if nothing is.
+// At returns what is mounted at path, and false if nothing is, or only a cover.
 func At(path string) (Mounted, bool, error) {
 	mounted, err := mountinfo.Mounted(path)
 	if !mounted || err != nil {
@@ -109,6 +139,9 @@ func At(path string) (Mounted, bool, error) {
 		return Mounted{}, false, fmt.Errorf("%s: %w", path, err)
 	}
 	m := Mounted{Device: stat.Dev, Raw: stat.Mode&unix.S_IFMT == unix.S_IFBLK, ReadOnly: fs.Flags&unix.ST_RDONLY != 0}
+	if fs.Type == unix.TMPFS_MAGIC && fs.Blocks == 1 && m.ReadOnly && !m.Raw {
+		return Mounted{}, false, nil
+	}
 	if m.Raw {
 		m.Device = stat.Rdev
 	}

@@ -168,7 +168,9 @@ func EnsureFile(tag, path string, size int64) (Device, error) {
 	}
 	var stat unix.Stat_t
 	if err = unix.Fstat(int(f.Fd()), &stat); err == nil && stat.Size < size {
-		err = f.Truncate(size)
+		if err = f.Truncate(size); err != nil && stat.Size == 0 {
+			err = errors.Join(err, os.Remove(path))
+		}
 	}
 	if err = errors.Join(err, f.Close()); err != nil {
 		return Device{}, err

@@ -160,6 +160,11 @@ func (m Mappings) Exclusive(id int64) []Blocks {
 	return Subtract(m[id], others)
 }
 
+// Share reports whether two volumes have a block in common.
+func (m Mappings) Share(a, b int64) bool {
+	return !slices.Equal(Subtract(m[a], m[b]), Subtract(m[a], nil))
+}
+
 // Unmapped returns those of the blocks that no volume has.
 func (m Mappings) Unmapped(blocks []Blocks) []Blocks {
 	var mapped []Blocks

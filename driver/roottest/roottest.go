@@ -7,12 +7,16 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
 
 	"github.com/plimsoll/plimsoll/driver/filesystem"
+	"github.com/plimsoll/plimsoll/driver/loop"
+	"github.com/plimsoll/plimsoll/driver/naming"
 	"github.com/plimsoll/plimsoll/driver/sweep"
 )
 
@@ -41,6 +45,18 @@ func Sandbox(t testing.TB) (owner, dir string) {
 		Must(t, os.RemoveAll(dir))
 	})
 	return owner, dir
+}
+
+// SmallDisk mounts a new ext4 of the given size on a folder in owner's sandbox.
+func SmallDisk(t testing.TB, owner, dir string, size int64) {
+	t.Helper()
+	d, err := loop.EnsureFile(naming.Tag(owner, "disk", dir), filepath.Clean(dir)+".disk", size)
+	Must(t, err)
+	Must(t, os.MkdirAll(dir, 0o700))
+	Must(t, filesystem.Ext4.Format(t.Context(), d.Device))
+	Must(t, filesystem.Ext4.Mount(t.Context(), d.Device, dir, nil))
+	// Loop devices hold its files until the sandbox ends.
+	t.Cleanup(func() { Must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 }
 
 // UnmountAll unmounts everything under dir.

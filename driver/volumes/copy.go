@@ -13,7 +13,7 @@ import (
 
 // duplicate makes v in g with the contents of source. The caller holds the locks of both.
 func (m *Manager) duplicate(ctx context.Context, g *group, v volume, from *group, source volume) error {
-	v.content = source.content
+	v.content, v.growing = source.content, source.growing
 	var origin string
 	if g == from && v.Pool != "" && v.Pool == source.Pool {
 		// It may end up as the last owner of the source's blocks.

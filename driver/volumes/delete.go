@@ -29,7 +29,7 @@ func (m *Manager) delete(ctx context.Context, id string, k kind) error {
 		return m.destroy(g, v)
 	})
 	if errors.Is(err, ErrNotFound) {
-		return nil
+		return m.releaseStray(ctx, id)
 	}
 	return err
 }
@@ -69,10 +69,12 @@ func (m *Manager) destroy(g *group, v volume) error {
 	if err := m.release(ctx, g, v); err != nil {
 		return err
 	}
-	if !v.vanished {
-		if err := m.erase(ctx, g, &v); err != nil {
-			return err
-		}
+	erasable, err := g.erasable(ctx, v)
+	if erasable {
+		err = m.erase(ctx, g, &v)
+	}
+	if err != nil {
+		return err
 	}
 	return g.change(ctx, func() error {
 		if !v.vanished {
@@ -95,7 +97,7 @@ func (m *Manager) erase(ctx context.Context, g *group, v *volume) error {
 	}
 	// Clearing a Thick volume takes an instant and is worth no commit of its own, as the deletion is retried.
 	if random || v.Pool != "" || v.kind == kindSnapshot {
-		if err := g.update(ctx, v, func(r *record) { r.state, r.cleanup = stateDeleting, method }); err != nil {
+		if err := g.update(ctx, v, func(r *record) { r.state, r.cleanup = stateDeleting, params.Stronger(r.cleanup, method) }); err != nil {
 			return err
 		}
 	}
@@ -109,8 +111,12 @@ func (m *Manager) erase(ctx context.Context, g *group, v *volume) error {
 }
 
 // overwrite makes the random passes that the volume's record asks for and does not count yet.
-func (m *Manager) overwrite(ctx context.Context, g *group, v *volume, spans []disk.Span) error {
+func (m *Manager) overwrite(ctx context.Context, g *group, v *volume, all []disk.Span) error {
 	for total := int64(wipe.Passes(v.cleanup)); v.passes < total; {
+		spans, err := g.affordable(all)
+		if err != nil {
+			return err
+		}
 		start := time.Now()
 		if err := wipe.Random(ctx, spans); err != nil {
 			return err
@@ -122,4 +128,27 @@ func (m *Manager) overwrite(ctx context.Context, g *group, v *volume, spans []di
 		m.options.Log.Info(wire.LogWipePass, "volume", g.info(*v).ID, "pass", v.passes, "of", total, "bytes", disk.Total(spans), "duration", took)
 	}
 	return nil
+}
+
+// headroom is what a wipe leaves free under the backing files.
+const headroom = 64 << 20
+
+// affordable leaves out the holes of spans whose filesystem has no room to fill them. A hole has nothing to wipe.
+func (g *group) affordable(spans []disk.Span) (kept []disk.Span, err error) {
+	need := disk.Total(spans) + headroom
+	for i, inFile := range g.inFiles(spans) {
+		room, err := disk.Room(inFile.Path)
+		parts := []disk.Span{inFile}
+		if err == nil && room < need {
+			parts, err = disk.Data(inFile)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range parts {
+			part.Path = spans[i].Path
+			kept = append(kept, part)
+		}
+	}
+	return kept, nil
 }

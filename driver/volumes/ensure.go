@@ -4,6 +4,7 @@ package volumes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,8 +30,10 @@ func (m *Manager) EnsureGroup(ctx context.Context, spec GroupSpec) (GroupStatus,
 			return err
 		}
 		return g.exclusively(ctx, func() error {
-			if err := m.ensureDevices(ctx, g, spec); err != nil {
-				return err
+			// The pools that exist are started even if a device cannot be added or grown.
+			devices := m.ensureDevices(ctx, g, spec)
+			if g.stale {
+				return devices
 			}
 			err := m.ensurePools(ctx, g, spec.Pools)
 			if err == nil && g.unrefreshed { // Only now, as it would finish a thin volume that is half made.
@@ -38,7 +41,7 @@ func (m *Manager) EnsureGroup(ctx context.Context, spec GroupSpec) (GroupStatus,
 				g.unrefreshed = err != nil
 			}
 			status = m.status(g)
-			return err
+			return errors.Join(devices, err)
 		})
 	})
 	return status, err
@@ -75,7 +78,8 @@ func (m *Manager) load(ctx context.Context, spec GroupSpec) (*group, error) {
 	}
 	g = &group{name: spec.Name, vgName: m.vgName(spec), owner: m.options.Owner, loops: map[string]loop.Device{}}
 	g.changed = func() { m.options.Changed(spec.Name) }
-	if err := m.ensureDevices(ctx, g, spec); err != nil {
+	// An edit that cannot be carried out must not cost the volumes that exist. EnsureGroup meets it again, and reports it.
+	if err := m.ensureDevices(ctx, g, spec); err != nil && m.openAsItIs(ctx, g, spec) != nil {
 		return nil, err
 	}
 	if err := m.adopt(g); err != nil {
@@ -92,32 +96,57 @@ func (m *Manager) load(ctx context.Context, spec GroupSpec) (*group, error) {
 	return g, nil
 }
 
+// openAsItIs reads the volume group from those of the spec's files that exist, at their present sizes.
+func (m *Manager) openAsItIs(ctx context.Context, g *group, spec GroupSpec) error {
+	var present []Device
+	for _, d := range spec.Devices {
+		if info, err := os.Stat(m.file(spec, d)); err == nil {
+			if d.Size = info.Size(); d.valid() {
+				present = append(present, d)
+			}
+		}
+	}
+	spec.Devices = present
+	if err := m.attach(g, spec); err != nil {
+		return err
+	}
+	return g.read(ctx)
+}
+
+func (d Device) valid() bool {
+	return filepath.IsAbs(d.Directory) && d.Size >= lvm.DataOffset+lvm.ExtentSize
+}
+
 func (m *Manager) file(spec GroupSpec, d Device) string {
 	return filepath.Join(m.options.Root, filepath.Join("/", d.Directory), safeName(m.vgName(spec), d.Name)+".img")
 }
 
-// attach gives each of the spec's files its loop device, and reports whether any is new to g or has grown.
-func (m *Manager) attach(g *group, spec GroupSpec) (changed bool, err error) {
+// attach gives each of the spec's files its loop device, and unsettles g if any is new to it or has grown.
+func (m *Manager) attach(g *group, spec GroupSpec) error {
 	backings := slices.Clone(g.backings)
 	for _, d := range spec.Devices {
-		if !filepath.IsAbs(d.Directory) || d.Size < lvm.DataOffset+lvm.ExtentSize {
-			return false, fmt.Errorf("%w: device %q needs an absolute directory, and room for an extent", ErrInvalid, d.Name)
+		if !d.valid() {
+			return fmt.Errorf("%w: device %q needs an absolute directory, and room for an extent", ErrInvalid, d.Name)
 		}
 		file := m.file(spec, d)
 		known := slices.ContainsFunc(backings, func(b backing) bool { return b.file == file })
 		if info, err := os.Stat(file); known && err != nil {
-			return false, err
+			return err
 		} else if known && info.Size() >= d.Size {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			return false, err
+			return err
 		}
 		device, err := loop.EnsureFile(g.tag("device", d.Name), file, d.Size)
 		if err != nil {
-			return false, err
+			return err
 		}
-		if changed = true; !known {
+		// Deleting a volume writes metadata, and is how a full disk gets room again.
+		if err := disk.Reserve(disk.Span{Path: file, Size: lvm.DataOffset}); err != nil {
+			m.options.Log.Warn("cannot reserve room for the group's metadata", "group", g.name, "error", err)
+		}
+		if g.unsettled = true; !known {
 			backings = append(backings, backing{file, device})
 		}
 	}
@@ -129,13 +158,12 @@ func (m *Manager) attach(g *group, spec GroupSpec) (changed bool, err error) {
 	if err == nil {
 		g.locked(func() { g.backings, g.commands = backings, commands })
 	}
-	return changed, err
+	return err
 }
 
 // ensureDevices makes the volume group of all of the spec's files, at their full sizes.
 func (m *Manager) ensureDevices(ctx context.Context, g *group, spec GroupSpec) error {
-	changed, err := m.attach(g, spec)
-	if g.unsettled = g.unsettled || changed; err != nil || !g.unsettled {
+	if err := m.attach(g, spec); err != nil || !g.unsettled {
 		return err
 	}
 	s, err := g.lvm().Read(ctx)
@@ -206,6 +234,9 @@ func (m *Manager) adopt(g *group) error {
 			}
 		}
 	}
+	if err := g.adoptStrays(loops); err != nil {
+		return err
+	}
 	if err := m.activation.resume(g); err != nil {
 		return err
 	}
@@ -219,9 +250,12 @@ func (m *Manager) adopt(g *group) error {
 			return err
 		}
 		if path := mountedAt(mounts[d.Number]); active && path != "" {
-			if err := filesystem.Thaw(path); err != nil {
-				m.options.Log.Error("cannot thaw", "volume", g.info(v).ID, "error", err)
-			}
+			err = filesystem.Thaw(path)
+		} else if active && v.formatted() { // A restart of the node took its mounts.
+			err = filesystem.ThawDevice(d)
+		}
+		if err != nil {
+			m.options.Log.Error("cannot thaw", "volume", g.info(v).ID, "error", err)
 		}
 	}
 	return nil

@@ -72,10 +72,17 @@ func (m *Manager) fillDevice(ctx context.Context, g *group, v volume) error {
 	// Further mounts, such as those of subPaths or other pods, mean that it is in use.
 	err = filesystem.Grow(ctx, d, mounts[0])
 	if errors.Is(err, filesystem.ErrMounted) && len(mounts) <= 2 {
-		err = filesystem.GrowUnmounted(ctx, d, mounts)
+		err = filesystem.GrowUnmounted(ctx, d, mounts, g.growth(ctx, v))
 	}
 	if errors.Is(err, filesystem.ErrMounted) {
 		return fmt.Errorf("%w: %w", ErrInUse, err)
 	}
 	return err
+}
+
+// growth keeps the state of an unmounted filesystem's growth in the volume's record.
+func (g *group) growth(ctx context.Context, v volume) filesystem.Growth {
+	return filesystem.Growth{Unfinished: v.growing, Record: func(unfinished bool) error {
+		return g.update(ctx, &v, func(r *record) { r.growing = unfinished })
+	}}
 }

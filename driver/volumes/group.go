@@ -47,6 +47,8 @@ type group struct {
 	pools    []poolState
 	// loops holds the loop devices of volumes, by tag.
 	loops map[string]loop.Device
+	// strays does not change once the group is loaded.
+	strays []stray
 }
 
 func (g *group) locked(do func()) {
@@ -137,18 +139,28 @@ func (g *group) checked(ctx context.Context, err error) error {
 	return nil
 }
 
-// update changes a volume's record, in one commit.
+// update changes a volume's record, in one commit. The edit applies to the latest record, since the deletion of
+// another volume can raise its cleanup. A vanished volume's record is in memory alone.
 func (g *group) update(ctx context.Context, v *volume, edit func(*record)) error {
 	next := *v
 	edit(&next.record)
-	if next.record == v.record {
+	if next.record == v.record || v.vanished {
+		*v = next
 		return nil
 	}
 	without := func(tags, others []string) []string {
 		return slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(others, tag) })
 	}
 	return g.exclusively(ctx, func() error {
-		err := g.lvm().Retag(ctx, v.Name, without(next.tags(), v.tags()), without(v.tags(), next.tags()))
+		last, ok := g.volume(v.Name)
+		if !ok {
+			return fmt.Errorf("%s: %w", v.Name, ErrNotFound)
+		}
+		next = last
+		var err error
+		if edit(&next.record); next.record != last.record {
+			err = g.lvm().Retag(ctx, v.Name, without(next.tags(), last.tags()), without(last.tags(), next.tags()))
+		}
 		if err == nil {
 			*v = next
 			g.store(next)
@@ -173,6 +185,11 @@ func (g *group) free() (gaps []gap) {
 					u.neighbour = v.Size / lvm.ExtentSize
 				}
 				used = append(used, u)
+			}
+		}
+		for _, s := range g.strays {
+			if s.run.Device == device.Device && s.device.Attached() {
+				used = append(used, gap{Run: s.run})
 			}
 		}
 		slices.SortFunc(used, func(a, b gap) int { return cmp.Compare(a.Start, b.Start) })

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
@@ -139,5 +140,32 @@ func TestPoolsAreReadyOrSayWhyNot(t *testing.T) {
 	spec.Pools = nil
 	if s = ensure(t, m, spec); s.Free != s.Size {
 		t.Fatalf("got %+v, want an empty group", s)
+	}
+}
+
+func TestEditThatCannotBeMadeCostsNoVolume(t *testing.T) {
+	owner, dir, spec := oneGroup(t)
+	small := filepath.Join(dir, "small")
+	roottest.SmallDisk(t, owner, small, 128*mib)
+	good := volumes.Device{Name: "a", Directory: small, Size: gib}
+	spec.Devices = []volumes.Device{good}
+	m := manager(t, owner, "worker")
+	ensure(t, m, spec)
+	id := create(t, m)
+	const tooLarge = 16 << 40 // For a file on ext4.
+	for _, spec.Devices = range [][]volumes.Device{
+		{{Name: "a", Directory: small, Size: tooLarge}},
+		{{Name: "b", Directory: small, Size: tooLarge}, good},
+	} {
+		m = manager(t, owner, "worker")
+		_, err := m.EnsureGroup(t.Context(), spec)
+		wantError(t, err, syscall.EFBIG)
+		_, err = m.Volume(t.Context(), id)
+		must(t, err)
+	}
+	must(t, m.Delete(t.Context(), id))
+	must(t, m.RemoveGroup(t.Context(), spec))
+	if files, _ := filepath.Glob(filepath.Join(small, "*.img")); len(files) > 0 {
+		t.Fatalf("left: %v", files)
 	}
 }

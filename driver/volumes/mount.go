@@ -44,7 +44,7 @@ func (m *Manager) stage(ctx context.Context, g *group, v volume, path string, a 
 	}
 	t := a.filesystemFor(v)
 	if v.content != blank {
-		return d, t.Attach(ctx, d, path, a.MountOptions)
+		return d, t.Attach(ctx, d, path, a.MountOptions, g.growth(ctx, v))
 	}
 	if err := t.Format(ctx, d); err != nil {
 		return d, err
@@ -89,6 +89,11 @@ func (m *Manager) Publish(ctx context.Context, id string, p Publication) error {
 		if !p.Block {
 			if err := os.MkdirAll(p.Target, 0o750); err != nil {
 				return err
+			}
+			if !p.filesystemFor(v).GrowsMounted() { // It is unmounted to grow, and a container could start just then.
+				if err := filesystem.Cover(p.Target); err != nil {
+					return err
+				}
 			}
 			return filesystem.Bind(p.Staging, p.Target, p.ReadOnly)
 		}
@@ -156,7 +161,12 @@ func (m *Manager) Unstage(ctx context.Context, id, path string) error {
 		return nil
 	})
 	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrNotLoaded) {
-		return filesystem.Unmount(path)
+		if err = filesystem.Unmount(path); err == nil {
+			err = m.releaseStray(ctx, id)
+		}
+		if errors.Is(err, ErrInUse) {
+			return nil
+		}
 	}
 	return err
 }

@@ -71,6 +71,8 @@ func (g *group) ensurePool(ctx context.Context, p Pool) error {
 	case !exists && size <= 0:
 		return fmt.Errorf("%w: the pool's size leaves no room beside its metadata", ErrInvalid)
 	case size <= pool.Size:
+	case slices.ContainsFunc(g.all(), volume.holdsExtents): // LVM chooses a pool's extents, and could take those.
+		err = fmt.Errorf("%w: a volume that has vanished keeps its extents until it is deleted", ErrInUse)
 	case need > room:
 		err = fmt.Errorf("%w: the pool and its metadata need %s, and the group has %s for them",
 			ErrNoSpace, mebibytes(need/lvm.ExtentSize), mebibytes(room/lvm.ExtentSize))

@@ -4,9 +4,11 @@ package volumes
 
 import (
 	"context"
+	"errors"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
 	"github.com/plimsoll/plimsoll/driver/lvm"
+	"github.com/plimsoll/plimsoll/driver/params"
 	"github.com/plimsoll/plimsoll/driver/wipe"
 )
 
@@ -32,7 +34,17 @@ func (m *Manager) eraseThin(ctx context.Context, g *group, v *volume) error {
 		if err != nil {
 			return err
 		}
-		if err := m.overwrite(ctx, g, v, g.locate(v.Pool, mappings.Exclusive(v.ThinID))); err != nil {
+		if err := g.bequeath(ctx, *v, mappings); err != nil {
+			return err
+		}
+		own := g.locate(v.Pool, mappings.Exclusive(v.ThinID))
+		// Blocks that became its own since a wipe was cut short have had no pass, so the count starts again.
+		if size := disk.Total(own); size != v.owned {
+			if err := g.update(ctx, v, func(r *record) { r.owned, r.passes = size, 0 }); err != nil {
+				return err
+			}
+		}
+		if err := m.overwrite(ctx, g, v, own); err != nil {
 			return err
 		}
 		if err := device.Discard(); err != nil {
@@ -40,6 +52,21 @@ func (m *Manager) eraseThin(ctx context.Context, g *group, v *volume) error {
 		}
 		return g.scrub(ctx, v.Pool)
 	})
+}
+
+// bequeath gives v's cleanup, where it is the stronger, to the volumes that are left to wipe the blocks that v shares.
+func (g *group) bequeath(ctx context.Context, v volume, mappings lvm.Mappings) error {
+	for _, heir := range g.all() {
+		if heir.Pool != v.Pool || heir.kind == "" || heir.vanished ||
+			params.Stronger(heir.cleanup, v.cleanup) == heir.cleanup || !mappings.Share(v.ThinID, heir.ThinID) {
+			continue
+		}
+		err := g.update(ctx, &heir, func(r *record) { r.cleanup = params.Stronger(r.cleanup, v.cleanup) })
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (g *group) poolData(pool string) []disk.Span {

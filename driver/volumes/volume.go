@@ -54,6 +54,10 @@ type record struct {
 	taken int64
 	// passes counts the random passes that are synced.
 	passes int64
+	// owned is how many bytes a thin volume alone had when those passes began.
+	owned int64
+	// growing is set from a clean check of an unmounted ext4 until it has grown.
+	growing bool
 }
 
 // volume is a logical volume.
@@ -133,10 +137,10 @@ func (r *record) texts() map[string]*string {
 }
 
 func (r *record) numbers() map[string]*int64 {
-	return map[string]*int64{"taken": &r.taken, "passes": &r.passes}
+	return map[string]*int64{"taken": &r.taken, "passes": &r.passes, "owned": &r.owned}
 }
 
-const contiguousTag = "contiguous"
+const contiguousTag, growingTag = "contiguous", "growing"
 
 func (r *record) tags() (tags []string) {
 	for key, value := range r.texts() {
@@ -152,13 +156,16 @@ func (r *record) tags() (tags []string) {
 	if r.contiguous {
 		tags = append(tags, contiguousTag)
 	}
+	if r.growing {
+		tags = append(tags, growingTag)
+	}
 	slices.Sort(tags)
 	return tags
 }
 
 // parseRecord ignores tags that it does not know, and reads a malformed value as empty.
 func parseRecord(tags []string) record {
-	r := record{contiguous: slices.Contains(tags, contiguousTag)}
+	r := record{contiguous: slices.Contains(tags, contiguousTag), growing: slices.Contains(tags, growingTag)}
 	texts, numbers := r.texts(), r.numbers()
 	for _, tag := range tags {
 		key, value, _ := strings.Cut(tag, "=")

@@ -1,0 +1,69 @@
+//go:build linux && dm
+
+package csi_test
+
+import (
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/plimsoll/plimsoll/driver/disk"
+	"github.com/plimsoll/plimsoll/driver/params"
+	"github.com/plimsoll/plimsoll/driver/tools/wire"
+	"github.com/plimsoll/plimsoll/driver/volumes"
+)
+
+func TestFullPoolKeepsSyncedDataAndDeletes(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib, volumes.Pool{Name: "p", Size: 16 * mib})
+	kept := d.filled(claim{name: "kept", size: 4 * mib, fs: block, thin: true})
+	hog := d.mount(d.create(claim{name: "hog", size: 20 * mib, fs: block, thin: true, cleanup: params.RandomFillSinglePass}))
+	if disk.With(d.target(hog), os.O_WRONLY|unix.O_DIRECT, func(f *os.File) error { _, err := f.Write(disk.Aligned(int(hog.size))); return err }) == nil {
+		t.Fatal("a pool of 16 MiB took 20")
+	}
+	d.unmount(kept)
+	d.wantData(d.mount(kept), data)
+	d.unmount(hog)
+	must(t, d.delete(hog))
+	d.wantInLVM(1)
+	d.wantOnDisk("data", mib)
+}
+
+func TestResumedThinWipeStartsAgainForBlocksThatBecameItsOwn(t *testing.T) {
+	t.Parallel()
+	d := startThin(t)
+	d.StopAt = wire.LogWipePass
+	d.restart()
+	c := d.secret(claim{name: "v", size: 4 * mib, thin: true, cleanup: params.RandomFillSinglePass})
+	clone := d.mount(d.create(c.clone("clone")))
+	result := background(func() error { return d.delete(c) })
+	d.awaitStop(1) // The pass had nothing to write, as every block is shared.
+	d.kill()
+	<-result
+	d.write(clone, marked("new", 4*mib))
+	d.restart()
+	d.awaitStop(2)
+	d.wantOnDisk("secret", 0) // Overwritten in place: nothing has been discarded yet.
+	d.proceed()
+	d.await("the wipe ends", func() bool { return len(d.inLVM()) == 1 })
+	d.wantOnDisk("new", 4*mib)
+}
+
+func TestSharedBlocksKeepACleanupThatWasRaisedAfterTheClone(t *testing.T) {
+	t.Parallel()
+	d := startThin(t)
+	c := d.secret(claim{name: "v", size: 4 * mib, thin: true})
+	clone := d.create(c.clone("clone"))
+	stranger := d.create(claim{name: "stranger", size: 4 * mib, thin: true})
+	d.Classes = map[string]params.Cleanup{"class": params.RandomFillSinglePass}
+	d.restart()
+	must(t, d.delete(c))
+	d.Classes = nil
+	d.restart()
+	must(t, d.delete(stranger))
+	d.wantPasses(1)
+	must(t, d.delete(clone))
+	d.wantPasses(2)
+	d.wantOnDisk("secret", 0)
+}
