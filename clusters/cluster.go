@@ -80,6 +80,6 @@ func (c *Cluster) Restart(ctx context.Context, node string) error {
 	return c.prepareNodes(ctx, nil)
 }
 
-func (c *Cluster) scaled(d time.Duration) time.Duration {
-	return time.Duration(float64(d) * c.Config.TimeoutScale)
+func (r Record) scaled(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * r.Config.TimeoutScale)
 }

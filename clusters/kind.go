@@ -101,6 +101,7 @@ func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
 		// Routes between the nodes need no image, so built and published nodes have the same network.
 		Networking: v1alpha4.Networking{DisableDefaultCNI: true},
 		KubeadmConfigPatches: append(kubeadmPatches(r.controlPlanePatch),
+			r.timeoutsPatch("InitConfiguration"), r.timeoutsPatch("JoinConfiguration"),
 			fmt.Sprintf("kind: KubeletConfiguration\nfailCgroupV1: false\nvolumeStatsAggPeriod: %s", r.Config.Cluster.VolumeStatsAggPeriod)),
 	}
 }
@@ -118,6 +119,12 @@ func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
 		patch += "\nencryptionAlgorithm: ECDSA-P256"
 	}
 	return patch
+}
+
+// timeoutsPatch stretches kubeadm's own waits by timeoutScale. Only its newer format has them.
+func (r Record) timeoutsPatch(kind string) string {
+	return fmt.Sprintf("apiVersion: kubeadm.k8s.io/v1beta4\nkind: %s\ntimeouts: {kubernetesAPICall: %[2]s, "+
+		"controlPlaneComponentHealthCheck: %[2]s, kubeletHealthCheck: %[2]s, tlsBootstrap: %[2]s, discovery: %[2]s}", kind, r.scaled(4*time.Minute))
 }
 
 type arg struct{ name, value string }
