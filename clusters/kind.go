@@ -29,11 +29,17 @@ spec:
       nodeSelector: {node-role.kubernetes.io/control-plane: ""}
       containers:
       - name: coredns
-        readinessProbe: {periodSeconds: 1, failureThreshold: 30}
+        readinessProbe: {periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 30}
+        livenessProbe: null
         env:
         - {name: KUBERNETES_SERVICE_HOST, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
         - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
 `
+
+// unprobed keeps the kubelet from killing a part of the control plane for being slow, which on a busy host only makes it slower.
+func unprobed(component string) stateFile {
+	return stateFile{"patches/" + component + ".yaml", "spec: {containers: [{name: " + component + ", livenessProbe: null, startupProbe: null}]}\n"}
+}
 
 func (c *Cluster) provider() *kind.Provider {
 	if c.Engine == engine.Podman {

@@ -122,13 +122,17 @@ func (c *Cluster) step(name string, work func() error) error {
 	return c.display.Step(name, func(*progress.Task) error { return work() })
 }
 
+// stateFile is a file in the folder that the nodes mount.
+type stateFile struct{ path, text string }
+
 func (c *Cluster) writeState(binary string) error {
 	if err := writeRecord(c.dir, c.Record); err != nil {
 		return err
 	}
 	files := filepath.Join(c.dir, "files")
 	err := os.MkdirAll(filepath.Join(c.dir, "shared"), 0o755)
-	for _, file := range []struct{ path, text string }{
+	for _, file := range []stateFile{
+		unprobed("etcd"), unprobed("kube-apiserver"), unprobed("kube-controller-manager"), unprobed("kube-scheduler"),
 		{"patches/corednsdeployment.yaml", coreDNSPatch},
 		{"containerd.sh", containerdScript},
 		{containerdDropIns + "/plimsoll.conf", containerdDropIn},

@@ -10,19 +10,24 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/internal/driverfile"
 )
 
-// await asks until lack returns "". A lack says what is not so yet; an error ends the wait.
+// await asks until lack returns "". A lack says what is not so yet; an error, but for a lost connection, ends the wait.
 func await(ctx context.Context, lack func() (string, error)) error {
 	for last := "no answer"; ; {
 		why, err := lack()
+		if utilnet.IsConnectionRefused(err) || utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || apierrors.IsTimeout(err) {
+			why, err = err.Error(), nil // The API server is starting, or starved.
+		}
 		if ctx.Err() == nil && (err != nil || why == "") {
 			return err
 		} else if why != "" {

@@ -61,6 +61,10 @@ func (d Device) Discard() error {
 		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, f.Fd(), unix.BLKDISCARD, uintptr(unsafe.Pointer(&bounds))); errno != 0 {
 			return errno
 		}
-		return f.Sync()
+		// A pool that is still marked full refuses the flush as it would a write. Removing the volume commits the discard.
+		if err := f.Sync(); !errors.Is(err, unix.ENOSPC) {
+			return err
+		}
+		return nil
 	})
 }
