@@ -68,8 +68,12 @@ func run(only string, all bool) error {
 			if err := l.Install(ctx, m.edits...); err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}
+			o := focus(m)
+			if m.name == strandsVolumes {
+				o.Config = "test/mutants/impatient.yaml"
+			}
 			// A broken driver may also fail the clean-up, which does not change its check's verdict.
-			results, err := l.Run(ctx, m.name, focus(m))
+			results, err := l.Run(ctx, m.name, o)
 			if results == nil || ctx.Err() != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}

@@ -15,6 +15,9 @@ const (
 	eraseThick   = "if v.Pool != \"\" {\n\t\treturn m.eraseThin(ctx, g, v)\n\t}"
 )
 
+// strandsVolumes goes last: no node will delete a volume that claims to be elsewhere, so its volumes stay.
+const strandsVolumes = "reports-the-wrong-zone"
+
 var mutants = []mutant{
 	{"skips-the-wipe", "wipe-single-pass", []lab.Edit{
 		{File: deleteGo, Old: eraseThick, New: "if v.Pool == \"\" {\nreturn nil\n}\n" + eraseThick},
@@ -49,8 +52,7 @@ var mutants = []mutant{
 		{File: controllerGo, Old: "v, err := c.volumes.Create(ctx, request)",
 			New: "request.Size.Required /= 2\nv, err := c.volumes.Create(ctx, request)\nv.Size *= 2"},
 	}},
-	// Last, because no node will delete a volume that claims to be elsewhere, and so its volumes stay.
-	{"reports-the-wrong-zone", "volume-topology", []lab.Edit{
+	{strandsVolumes, "volume-topology", []lab.Edit{
 		{File: controllerGo, Old: "[]*spec.Topology{c.topology()}",
 			New: `[]*spec.Topology{{Segments: map[string]string{params.ZoneKey: map[string]string{"zone-a": "zone-b", "zone-b": "zone-c", "zone-c": "zone-a"}[c.Zone]}}}`},
 	}},
