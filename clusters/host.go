@@ -143,7 +143,7 @@ func imageFinding(ctx context.Context, store *images.Store) Finding {
 		missing = append(missing, "libseccomp-dev")
 	}
 	if len(missing) == 0 {
-		return Finding{Topic: "images", Seen: "will be built, in about 15 minutes on 2 cores"}
+		return Finding{Topic: "images", Seen: "will be built, in about 10 minutes on 2 cores"}
 	}
 	return Finding{"images", "must be built, but this host lacks " + strings.Join(missing, ", "),
 		"on Debian or Ubuntu, install Go and `apt-get install mmdebstrap gcc libc6-dev pkg-config libseccomp-dev`; elsewhere, reach a registry or set images.mirror", true}
