@@ -44,7 +44,7 @@ type Limits struct {
 }
 
 func (l Limits) admits(claims, units int) bool {
-	return claims == 0 || (l.Claims == 0 || claims <= l.Claims) && (l.Units == 0 || units <= l.Units)
+	return units == 0 || (l.Claims == 0 || claims <= l.Claims) && (l.Units == 0 || units <= l.Units)
 }
 
 // Unsupported says why the item cannot run on the cluster, or is "" if it can.
