@@ -183,8 +183,9 @@ func (s *Store) named(ctx context.Context, ref string) (image, error) {
 		if err != nil {
 			return image{}, fmt.Errorf("image %s is not in %s, and cannot be pulled: %w", ref, s.engine, err)
 		}
-		parsed = parsed.Context().Digest(current.Digest.String())
-		return s.pulled(parsed.Name(), full, kind), nil
+		i := s.pulled(ref, full, kind)
+		i.artifact = i.keyed(i.key, current.Digest.String())
+		return i, nil
 	}
 	for _, c := range []sidecar{provisioner, resizer, snapshotter, snapshotController} {
 		if c.ref() == ref {
