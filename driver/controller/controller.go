@@ -33,7 +33,7 @@ func Run(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(addClasses(mgr), addPlacement(mgr), addCapacity(mgr)); err != nil {
+	if err := errors.Join(addClasses(mgr), addPlacement(mgr), addCapacity(mgr), addResizerWatch(mgr)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
