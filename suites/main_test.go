@@ -146,8 +146,10 @@ func judge(t *testing.T, results *reports.Results, id string) {
 
 // defeatTestCache opens a file in the module that is dated in the future. Go caches no result that read so new a file.
 func defeatTestCache(t *testing.T) {
-	path, tomorrow := filepath.Join("out", ".never-cached"), time.Now().Add(24*time.Hour)
-	if err := errors.Join(os.MkdirAll("out", 0o755), os.WriteFile(path, nil, 0o644), os.Chtimes(path, tomorrow, tomorrow)); err != nil {
+	// Go would take a relative path to start from this folder, as it did not see TestMain leave it.
+	path, err := filepath.Abs(filepath.Join("out", ".never-cached"))
+	tomorrow := time.Now().Add(24 * time.Hour)
+	if err := errors.Join(err, os.MkdirAll("out", 0o755), os.WriteFile(path, nil, 0o644), os.Chtimes(path, tomorrow, tomorrow)); err != nil {
 		t.Fatal(err)
 	}
 }
