@@ -4,6 +4,7 @@ package csi_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -28,8 +29,8 @@ const block = "block"
 
 // claim describes a volume, and holds its id once it is made.
 type claim struct {
-	name string
-	size int64
+	name, class string
+	size        int64
 	// fs is a filesystem, or block.
 	fs               string
 	options          []string
@@ -51,7 +52,7 @@ func eachType(t *testing.T, test func(t *testing.T, d *driver, thin bool)) {
 func startThin(t *testing.T) *driver { return start(t, 4*gib, volumes.Pool{Name: "p", Size: 2 * gib}) }
 
 func (c claim) parameters() map[string]string {
-	class := params.Class{Name: "class", Thin: c.thin, Contiguous: c.contiguous, Cleanup: c.cleanup, Groups: []params.Group{{Name: "g"}}}
+	class := params.Class{Name: cmp.Or(c.class, "class"), Thin: c.thin, Contiguous: c.contiguous, Cleanup: c.cleanup, Groups: []params.Group{{Name: "g"}}}
 	if c.thin {
 		class.Groups[0].Pool = "p"
 	}

@@ -3,7 +3,9 @@
 package csi_test
 
 import (
+	"errors"
 	"os"
+	"slices"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -64,6 +66,29 @@ func TestSharedBlocksKeepACleanupThatWasRaisedAfterTheClone(t *testing.T) {
 	must(t, d.delete(stranger))
 	d.wantPasses(1)
 	must(t, d.delete(clone))
+	d.wantPasses(2)
+	d.wantOnDisk("secret", 0)
+}
+
+func TestSharedBlocksGetAPassWhenBothOwnersAreDeletedAtOnce(t *testing.T) {
+	t.Parallel()
+	d := startThin(t)
+	c := d.secret(claim{name: "v", size: 4 * mib, thin: true})
+	clone := c.clone("clone")
+	clone.class = "other"
+	clone = d.create(clone)
+	d.Classes = map[string]params.Cleanup{"class": params.RandomFillSinglePass}
+	d.restart()
+	// The origin has seen that its blocks are shared, and has not yet told the clone.
+	d.shim("thin_dump", `$real "$@" && touch reached && until [ -e go ]; do sleep 0.1; done`)
+	first := background(func() error { return d.delete(c) })
+	d.await("the pool's map is read", func() bool { return os.Remove(d.path("reached")) == nil })
+	second := background(func() error { return d.delete(clone) })
+	d.await("the clone's deletion begins", func() bool {
+		return !slices.ContainsFunc(d.inLVM(), func(v wire.Volume) bool { return !slices.Contains(v.Tags, "state=deleting") })
+	})
+	must(t, os.WriteFile(d.path("go"), nil, 0o600))
+	must(t, errors.Join(<-first, <-second))
 	d.wantPasses(2)
 	d.wantOnDisk("secret", 0)
 }

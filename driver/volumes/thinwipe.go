@@ -21,11 +21,12 @@ func (m *Manager) eraseThin(ctx context.Context, g *group, v *volume) error {
 	if err != nil {
 		return err
 	}
-	if wipe.Passes(v.cleanup) == 0 {
-		return device.Discard()
-	}
 	// One at a time, or two owners of a block would each leave it to the other.
 	return m.poolLocks.do(ctx, g.name+"/"+v.Pool, func() error {
+		// The one before may have raised its cleanup.
+		if *v, _ = g.volume(v.Name); wipe.Passes(v.cleanup) == 0 {
+			return device.Discard()
+		}
 		if err := g.reload(ctx); err != nil { // LVM chose the id.
 			return err
 		}
