@@ -31,6 +31,8 @@ const (
 	BundledClass = "plimsoll"
 )
 
+var errNoThin = errors.New("lvm.type is Thin, which needs device-mapper, and this kernel has none: use Thick")
+
 // BundledWorkloads are the bundled driver's.
 func BundledWorkloads() []driverfile.Workload {
 	return []driverfile.Workload{
@@ -89,7 +91,7 @@ func (c *Cluster) awaitBundled(ctx context.Context) error {
 			return err
 		}
 	} else if c.Config.LVM.Type == config.Thin {
-		return errors.New("lvm.type is Thin, which needs device-mapper, and this kernel has none: use Thick")
+		return errNoThin
 	}
 	class := c.defaultClass()
 	if err := c.ensure(ctx, class); err != nil {

@@ -100,11 +100,7 @@ func kernelFindings() []Finding {
 		}
 		return "absent"
 	}
-	// A module that is not loaded yet will do: the first use loads it.
-	release := procText("/proc/sys/kernel/osrelease")
-	modules := procText("/lib/modules/" + release + "/modules.dep")
-	loop := exists("/dev/loop-control") || strings.Contains(modules, "/loop.ko")
-	mapper := strings.Contains(procText("/proc/misc"), "device-mapper") || strings.Contains(modules, "/dm-mod.ko")
+	loop, mapper := exists("/dev/loop-control") || hasModule("loop"), hasDeviceMapper()
 	mayResize := engine.MayRaiseLimits(procText("/proc/self/status"))
 	memory := procNumber("/proc/meminfo", "MemTotal:") / (1 << 20)
 	inotify := procNumber("/proc/sys/fs/inotify/max_user_instances", "")
@@ -124,6 +120,15 @@ func kernelFindings() []Finding {
 		lacking(inotify < 256, Finding{"inotify instances", strconv.Itoa(int(inotify)),
 			"for more than four nodes on this host, run `sudo sysctl fs.inotify.max_user_instances=1024`", false}),
 	}
+}
+
+// hasModule counts one that is not loaded yet: the first use loads it.
+func hasModule(name string) bool {
+	return strings.Contains(procText("/lib/modules/"+procText("/proc/sys/kernel/osrelease")+"/modules.dep"), "/"+name+".ko")
+}
+
+func hasDeviceMapper() bool {
+	return strings.Contains(procText("/proc/misc"), "device-mapper") || hasModule("dm-mod")
 }
 
 func imageFinding(ctx context.Context, store *images.Store) Finding {

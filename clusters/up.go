@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -60,6 +61,10 @@ func (h *Host) newCluster(spec Spec) *Cluster {
 
 // prepare does all that can fail without leaving a cluster to remove.
 func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.Set, driver installation, err error) {
+	// On macOS only a running node can tell.
+	if spec.Driver == nil && spec.Config.LVM.Type == config.Thin && runtime.GOOS == "linux" && !hasDeviceMapper() {
+		return set, driver, errNoThin
+	}
 	nodes, err := containers(ctx, h.Engine, spec.Name)
 	switch {
 	case err != nil:

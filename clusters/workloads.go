@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -41,11 +42,11 @@ func await(ctx context.Context, lack func() (string, error)) error {
 	}
 }
 
-// apply makes or updates objects in order, waiting where one's kind comes from a CRD just made.
+// apply makes or updates objects in order. One waits for its CRD, and for any webhook that earlier ones have set up.
 func (c *Cluster) apply(ctx context.Context, objects []*unstructured.Unstructured) error {
 	for _, obj := range objects {
 		obj = obj.DeepCopy()
-		ctx, cancel := context.WithTimeout(ctx, c.scaled(30*time.Second))
+		ctx, cancel := context.WithTimeout(ctx, c.scaled(2*time.Minute))
 		err := await(ctx, func() (string, error) {
 			namespaced, err := c.client.IsObjectNamespaced(obj)
 			if meta.IsNoMatchError(err) {
@@ -54,7 +55,11 @@ func (c *Cluster) apply(ctx context.Context, objects []*unstructured.Unstructure
 			if namespaced && obj.GetNamespace() == "" {
 				obj.SetNamespace(metav1.NamespaceDefault)
 			}
-			return "", c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("plimsoll"), client.ForceOwnership)
+			err = c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("plimsoll"), client.ForceOwnership)
+			if apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook") {
+				return err.Error(), nil
+			}
+			return "", err
 		})
 		cancel()
 		if err != nil {
@@ -93,7 +98,9 @@ func (c *Cluster) awaitWorkloads(ctx context.Context, workloads ...driverfile.Wo
 	for _, w := range workloads {
 		if err := await(ctx, func() (string, error) {
 			ready, pods, err := c.inspect(ctx, w)
-			if ready || err != nil {
+			if apierrors.IsNotFound(err) { // An operator may yet make it.
+				return err.Error(), nil
+			} else if ready || err != nil {
 				return "", err
 			}
 			why, err := c.podTrouble(ctx, pods)
@@ -118,10 +125,13 @@ func (c *Cluster) inspect(ctx context.Context, w driverfile.Workload) (ready boo
 		err = c.client.Get(ctx, key, &d)
 		s := d.Status
 		selector, ready = d.Spec.Selector, s.NumberReady > 0 && all(&d, s.ObservedGeneration, s.DesiredNumberScheduled, s.NumberReady, s.UpdatedNumberScheduled)
+		if err == nil && s.DesiredNumberScheduled == 0 {
+			ready, err = c.suitsNoNode(ctx, d.Spec.Template.Spec)
+		}
 	case "StatefulSet":
 		var d appsv1.StatefulSet
 		if err = c.client.Get(ctx, key, &d); err == nil {
-			selector, ready = d.Spec.Selector, all(&d, d.Status.ObservedGeneration, *d.Spec.Replicas, d.Status.ReadyReplicas)
+			selector, ready = d.Spec.Selector, all(&d, d.Status.ObservedGeneration, *d.Spec.Replicas, d.Status.ReadyReplicas, d.Status.UpdatedReplicas)
 		}
 	default:
 		var d appsv1.Deployment
@@ -131,6 +141,17 @@ func (c *Cluster) inspect(ctx context.Context, w driverfile.Workload) (ready boo
 		}
 	}
 	return ready, fixtures.PodSelector{Namespace: w.Namespace, Labels: metav1.FormatLabelSelector(selector)}, err
+}
+
+// suitsNoNode tells a DaemonSet that is meant for other nodes, such as Windows ones, from one that has not been counted yet.
+func (c *Cluster) suitsNoNode(ctx context.Context, spec corev1.PodSpec) (bool, error) {
+	var nodes corev1.NodeList
+	err := c.client.List(ctx, &nodes)
+	wanted := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: spec})
+	return len(nodes.Items) == len(c.nodes()) && !slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool {
+		suits, _ := wanted.Match(&node) // The API server has vetted the terms.
+		return suits
+	}), err
 }
 
 // podTrouble says what holds pods back, and fails at once where waiting cannot help.
