@@ -22,6 +22,10 @@ archives:
       - LICENSE
       - NOTICE
       - README.md
+      - CHANGELOG.md
+      - docs/*
+      - examples/*.yaml
+      - examples/hostpath/**/*
       - {src: bin/THIRD-PARTY-LICENSES, strip_parent: true}
       - src: "bin/plimsoll-driver-linux-{{ .Arch }}"
         strip_parent: true

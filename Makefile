@@ -65,6 +65,7 @@ release: ## Build the release archives in dist/, and publish nothing
 	scripts/tool.sh goreleaser release --snapshot --clean
 
 nightly: engine build ## Run one cell of the nightly matrix; takes KUBERNETES, PLIMSOLL_ENGINE, DRIVER and ARGS
+	@scripts/packages.sh images
 	scripts/nightly.sh $(ARGS)
 
 site: build ## Compare out/nightly with the last good night, and render out/site

@@ -20,6 +20,8 @@ mkdir -p "$out"
 } >"$out/config.yaml"
 
 run=(bin/plimsoll run --full --driver "$driver" --config "$out/config.yaml" --out "$out" "$@")
+# A cell that is killed must not drop out of the site.
+echo 2 >"$out/exit-code"
 status=0
 if [[ ${PLIMSOLL_ENGINE:-} == podman ]]; then
 	# Rootless Podman cannot make loop devices.

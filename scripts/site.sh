@@ -10,7 +10,6 @@ shopt -s nullglob
 . "$(dirname "$0")/lib.sh"
 
 nights_kept=365
-night=$(date -u +%Y-%m-%dT%H%M%SZ)
 site=out/site
 cells=(out/nightly/*/exit-code)
 ((${#cells[@]})) || die "There is nothing in out/nightly: run make nightly first."
@@ -32,8 +31,10 @@ judge() {
 	fi
 }
 
-# record adds tonight to the history, and renders the trend of what is kept.
+# record adds tonight to the history, once however often it is called, and renders the trend of what is kept.
 record() {
+	local night
+	night=$(sed -n 's/^  "started": "\([-0-9TZ:.]*\)",$/\1/p' "$tonight/results.json" | tr -d :)
 	cp "$tonight/results.json" "$history/nights/$night.json"
 	if [[ $verdict == passed ]]; then cp "$tonight/results.json" "$history/last-good.json"; fi
 	local nights=("$history"/nights/*.json)
@@ -79,7 +80,7 @@ cat >$site/index.html <<HTML
 <meta name="color-scheme" content="light dark">
 <title>Plimsoll nightly</title>
 <style>body { font: 1rem/1.5 system-ui; margin: 2rem auto; max-width: 50rem; padding: 0 1rem } th, td { padding: .3rem 1rem .3rem 0; text-align: left }</style>
-<h1>Plimsoll nightly, ${night%T*}</h1>
+<h1>Plimsoll nightly, $(date -u +%F)</h1>
 <table>
 <tr><th>Kubernetes, engine, driver<th>Verdict<th>Pages
 $rows</table>
