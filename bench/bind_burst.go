@@ -28,8 +28,11 @@ func bindBurst() Benchmark {
 		Measures: "The time until each of many claims made at once is bound, and until all are.",
 		Needs:    []fixtures.Feature{fixtures.Volumes},
 		Holds: func(o Options) fixtures.Holding {
-			fitting, _ := o.bursts()
-			return claimsOfOneUnit(slices.Max(append(fitting, 0)))
+			fitting, over := o.bursts()
+			if len(fitting) == 0 { // It is then unsupported, for being over the cap.
+				return claimsOfOneUnit(over[0])
+			}
+			return claimsOfOneUnit(slices.Max(fitting))
 		},
 		Takes: func(o Options) time.Duration {
 			fitting, _ := o.bursts()
@@ -65,11 +68,11 @@ func (o Options) bursts() (fitting, over []int) {
 func (o Options) burstTrials(size int) int {
 	switch {
 	case size <= 10:
-		return o.count(0, 3, 10)
+		return o.count(o.Samples.Burst, 3, 10)
 	case size <= 100:
-		return o.count(0, 1, 6)
+		return o.count(o.Samples.Burst, 1, 6)
 	}
-	return o.count(0, 1, 2)
+	return o.count(o.Samples.Burst, 1, 2)
 }
 
 func runBindBurst(b *B) {

@@ -19,7 +19,7 @@ type Options struct {
 }
 
 // Samples is how many trials each benchmark makes. 0 is the default, which depends on Options.Full.
-type Samples struct{ Bind, Zone, OOM, Evict, Wipe, Lifecycle int }
+type Samples struct{ Bind, Burst, Zone, OOM, Evict, Wipe, Lifecycle int }
 
 func (o Options) count(asked, quick, full int) int {
 	switch {

@@ -20,7 +20,7 @@ func TestBenchmarksKeepToTheCaps(t *testing.T) {
 		}
 		for claims := 1; claims < 40; claims++ {
 			for units := 1; units < 40; units++ {
-				o := Options{Full: units%2 == 0, MaxClaims: claims, MaxUnits: units}
+				o := Options{Full: units%2 == 0, MaxClaims: claims, MaxUnits: units, Bursts: []int{1, 10, 100}}
 				if holds := bm.Holds(o); holds.Claims > claims || holds.Size() > units || bm.Takes(o) <= 0 {
 					t.Fatalf("%s holds %+v and takes %v under %+v", bm.ID, holds, bm.Takes(o), o)
 				}
@@ -33,6 +33,9 @@ func TestBurstsOverTheCapAreSetApart(t *testing.T) {
 	fitting, over := Options{Bursts: []int{1000, 10, 100, 10}, MaxUnits: 100}.bursts()
 	if !slices.Equal(fitting, []int{10, 100}) || !slices.Equal(over, []int{1000}) {
 		t.Errorf("%v fit and %v do not", fitting, over)
+	}
+	if holds := bindBurst().Holds(Options{MaxClaims: 9}); holds.Claims != 10 {
+		t.Errorf("with no room for any burst it holds %+v, and so would be run", holds)
 	}
 }
 

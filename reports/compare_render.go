@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plimsoll/plimsoll/bench/stats/infer"
@@ -130,7 +131,10 @@ func (c *Comparison) differences(title, first string, facts func(*Results) []fac
 }
 
 func (c *Comparison) environmentTable() table {
-	return c.differences("Differences in the environment", "Setting", func(r *Results) []fact { return r.Environment.facts() })
+	return c.differences("Differences in the environment", "Setting", func(r *Results) []fact {
+		// --full also rests longer between trials, which moves the figures.
+		return append(r.Environment.facts(), fact{"--full", strconv.FormatBool(r.Full)})
+	})
 }
 
 func (c *Comparison) verdictTable() table {

@@ -15,6 +15,7 @@ func (e Environment) facts() []fact {
 		{"Volume type", e.VolumeType},
 		{"Activation", e.Activation},
 		{"Backing store", e.BackingStore},
+		{"Claim size", e.ClaimSize},
 		{"Kubernetes", e.Kubernetes},
 		{"Nodes", positive(e.Nodes)},
 		{"Zones", positive(e.Zones)},

@@ -50,6 +50,7 @@ type Environment struct {
 	Nodes        int    `json:"nodes,omitempty"`
 	Zones        int    `json:"zones,omitempty"`
 	BackingStore string `json:"backingStore,omitempty"`
+	ClaimSize    string `json:"claimSize,omitempty"`
 	// RateLimits describes the API clients' limits, such as "plimsoll none, controller-manager 2000/4000".
 	RateLimits           string `json:"rateLimits,omitempty"`
 	VolumeStatsAggPeriod string `json:"volumeStatsAggPeriod,omitempty"`

@@ -55,8 +55,7 @@ func (r *Results) outcome() outcome {
 	switch {
 	case r.Error != "":
 		return outcome{2, "Could not finish", VerdictFailed}
-	case slices.ContainsFunc(all, Check.failsRun),
-		slices.ContainsFunc(r.Benchmarks, func(s Series) bool { return s.flaw() != "" }):
+	case slices.ContainsFunc(all, Check.failsRun), slices.ContainsFunc(r.Benchmarks, r.failsBy):
 		return outcome{1, "Failed", VerdictFailed}
 	case all.Count(Interrupted) > 0:
 		return outcome{2, "Interrupted", VerdictPartial}
@@ -71,6 +70,12 @@ func (r *Results) outcome() outcome {
 }
 
 func (c Check) failsRun() bool { return c.Status == Failed && c.KnownFailure == "" }
+
+// failsBy reports an invalid series of a benchmark that is not known to fail.
+func (r *Results) failsBy(s Series) bool {
+	c, _ := r.check(s.ID)
+	return s.flaw() != "" && c.KnownFailure == ""
+}
 
 // rerun is the shell command that runs one check again.
 func (r *Results) rerun(id string) string {

@@ -25,6 +25,9 @@ func TestVerdictsAndExitCodes(t *testing.T) {
 		"nothing ran":        {Results{Checks: checks{unsupported, skipped}}, VerdictPartial, 2},
 		"teardown failed":    {Results{Checks: checks{passed}, Error: "busy"}, VerdictPassed, 2},
 		"invalid benchmarks": {Results{Checks: checks{passed}, Benchmarks: []Series{{Invalid: "lag"}}}, VerdictPassed, 1},
+		"known to be invalid": {Results{
+			Checks: checks{{ID: benchWipe, Status: Failed, KnownFailure: "planned"}}, Benchmarks: []Series{{ID: benchWipe, Invalid: "lag"}},
+		}, VerdictFailed, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := &tc.run

@@ -40,7 +40,7 @@ func (r *Runner) Run(ctx context.Context, items []Item) error {
 		case why == "":
 			runnable = append(runnable, item)
 		case slices.Contains(r.Required, item.Profile):
-			r.Report(item.Outcome(reports.Failed, fmt.Sprintf("profile %s is required, but %s", item.Profile, why)), nil)
+			r.Report(r.judge(item.Outcome(reports.Failed, fmt.Sprintf("profile %s is required, but %s", item.Profile, why))), nil)
 		default:
 			r.Report(item.Outcome(reports.Unsupported, why), nil)
 		}

@@ -70,7 +70,7 @@ type RateLimits struct {
 type RateLimit struct{ QPS, Burst int }
 
 // Samples are the benchmarks' sample counts. Zero leaves a count to its benchmark.
-type Samples struct{ Bind, Zone, OOM, Evict, Wipe, Lifecycle int }
+type Samples struct{ Bind, Burst, Zone, OOM, Evict, Wipe, Lifecycle int }
 
 // Limits cap what a run holds at once. Zero leaves a cap to the run.
 type Limits struct {

@@ -58,6 +58,7 @@ func (c *Config) read(doc yamlfile.Value) error {
 			"oom":       yamlfile.Int(&c.Samples.OOM, 0, maxSamples),
 			"evict":     yamlfile.Int(&c.Samples.Evict, 0, maxSamples),
 			"wipe":      yamlfile.Int(&c.Samples.Wipe, 0, maxSamples),
+			"burst":     yamlfile.Int(&c.Samples.Burst, 0, maxSamples),
 			"lifecycle": yamlfile.Int(&c.Samples.Lifecycle, 0, maxSamples),
 		}.Strict(),
 		"bursts":    c.readBursts,

@@ -43,8 +43,8 @@ func TestKeysChangeOnlyTheirOwnSettings(t *testing.T) {
 			c.RateLimits.Scheduler.Burst = 7
 			c.RateLimits.Plimsoll = config.RateLimit{QPS: 5, Burst: 6}
 		},
-		"samples: {bind: 1, zone: 30, oom: 3, evict: 4, wipe: 5, lifecycle: 6}": func(c *config.Config) {
-			c.Samples = config.Samples{Bind: 1, Zone: 30, OOM: 3, Evict: 4, Wipe: 5, Lifecycle: 6}
+		"samples: {bind: 1, burst: 2, zone: 30, oom: 3, evict: 4, wipe: 5, lifecycle: 6}": func(c *config.Config) {
+			c.Samples = config.Samples{Bind: 1, Burst: 2, Zone: 30, OOM: 3, Evict: 4, Wipe: 5, Lifecycle: 6}
 		},
 		"bursts: 1000": func(c *config.Config) { c.Bursts = []int{1000} },
 		"claimSize: 1Gi\nlimits: {claims: 4, storage: 8Gi}": func(c *config.Config) {

@@ -92,12 +92,15 @@ func (b *book) setEnvironment(e reports.Environment) {
 }
 
 // setCapabilities sets what the driver declares beside how the driver's checks that need it ended.
-func (b *book) setCapabilities(c *fixtures.Cluster, items []suites.Item) {
+func (b *book) setCapabilities(runner suites.Runner, items []suites.Item) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ended := map[string]reports.Status{}
+	c, ended := runner.Cluster, map[string]reports.Status{}
 	for _, check := range b.results.Checks {
 		ended[check.ID] = check.Status
+		if runner.KnownFailures[check.ID] != "" && check.Status == reports.Failed && check.KnownFailure == "" {
+			ended[check.ID] = reports.Passed // It failed the run by passing.
+		}
 	}
 	for _, feature := range fixtures.Capabilities() {
 		capability := reports.Capability{Name: string(feature), Declared: c.Declared.Has(feature), Observed: reports.Untested}

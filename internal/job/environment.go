@@ -22,7 +22,7 @@ func (j *job) environment(c *fixtures.Cluster, nodes []corev1.Node) (reports.Env
 	}
 	e := reports.Environment{
 		Kubernetes: server.GitVersion, Driver: j.driverName(), Nodes: len(nodes), Zones: len(fixtures.Zones(c.Workers)),
-		RateLimits: "plimsoll " + rate(j.config.RateLimits.Plimsoll),
+		RateLimits: "plimsoll " + rate(j.config.RateLimits.Plimsoll), ClaimSize: c.Unit.String(),
 	}
 	for _, node := range nodes {
 		if node.Name == c.Workers[0].Name {

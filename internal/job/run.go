@@ -70,7 +70,7 @@ func (j *job) run(ctx context.Context, book *book) error {
 	items := j.selected(t)
 	stopped := runner.Run(running, items)
 	stop(nil)
-	book.setCapabilities(t.Cluster, items)
+	book.setCapabilities(runner, items)
 	if ctx.Err() != nil {
 		j.display.Printf("%v: cleaning up", context.Cause(ctx))
 	}

@@ -104,30 +104,41 @@ func (s *session) scale(ctx context.Context) error {
 	return err
 }
 
-// peers treats every driver alike, as a class on an existing cluster.
+// peers treats every driver alike, as a class on an existing cluster, and times each while the other is installed too.
 func (s *session) peers(ctx context.Context) error {
-	const settings = "bursts: [100]\nclaimSize: 64Mi\nlimits: {claims: 200, storage: 100Gi}"
-	const focus = "^bench-bind-(idle|burst)$"
-	ours, err := s.measure(ctx, "lvm", settings, job.Options{Focus: focus, StorageClass: clusters.BundledClass})
-	if err != nil {
-		return err
+	measure := func(name string, bursts int, o job.Options) (*reports.Results, error) {
+		o.Focus = "^bench-bind-(idle|burst)$"
+		return s.measure(ctx, name, fmt.Sprintf("bursts: [100]\nsamples: {burst: %d}\nclaimSize: 64Mi\nlimits: {claims: 200, storage: 100Gi}", bursts), o)
 	}
-	fmt.Fprintf(&s.findings, "%-22s idle p50 %.1f ms; 100 claims %.0f ms\n", "lvm", idle(ours), burst(ours, "100"))
-	for _, file := range []string{"examples/hostpath/driver.yaml", "examples/hostpath-unthrottled.yaml"} {
-		driver, _, err := driverfile.Load(file)
+	peers := []struct {
+		name, file string
+		bursts     int
+		results    *reports.Results
+	}{
+		{name: "hostpath", file: "examples/hostpath/driver.yaml", bursts: 1}, // Its rate limit sets the time, which so hardly varies.
+		{name: "hostpath-unthrottled", file: "examples/hostpath-unthrottled.yaml", bursts: 5},
+	}
+	for i, peer := range peers {
+		driver, _, err := driverfile.Load(peer.file)
 		if err != nil {
 			return err
 		}
 		if err := s.Add(ctx, driver); err != nil {
 			return err
 		}
-		name := strings.NewReplacer("examples/", "", "/driver", "", ".yaml", "").Replace(file)
-		peer, err := s.measure(ctx, name, settings, job.Options{Focus: focus, Driver: file})
-		if err != nil {
+		if peers[i].results, err = measure(peer.name, peer.bursts, job.Options{Driver: peer.file}); err != nil {
 			return err
 		}
+	}
+	ours, err := measure("lvm", 5, job.Options{StorageClass: clusters.BundledClass})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(&s.findings, "%-22s idle p50 %.1f ms; 100 claims %.0f ms\n", "lvm", idle(ours), burst(ours, "100"))
+	for _, peer := range peers {
+		theirs := peer.results
 		fmt.Fprintf(&s.findings, "%-22s idle p50 %.1f ms (lvm takes %.2fx); 100 claims %.0f ms (lvm takes %.2fx)\n",
-			name, idle(peer), idle(ours)/idle(peer), burst(peer, "100"), burst(ours, "100")/burst(peer, "100"))
+			peer.name, idle(theirs), idle(ours)/idle(theirs), burst(theirs, "100"), burst(ours, "100")/burst(theirs, "100"))
 	}
 	return nil
 }
