@@ -75,7 +75,7 @@ func runBindIdle(b *B) {
 
 	// A pod on each node that will be used shows that the image is there, and that the class's capacity is published.
 	held := b.Options.podsHeld()
-	nodes := servedNodes(b.T)
+	nodes := b.DriverNodes()
 	nodes = nodes[:min(len(nodes), held, 3)]
 	b.Together(len(nodes), func(t *fixtures.T, i int) {
 		u := newUse(t, t.Claim(lateClass), fixtures.OnNode(nodes[i]))

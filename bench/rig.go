@@ -1,12 +1,10 @@
 package bench
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -92,34 +90,4 @@ func small(t *fixtures.T) fixtures.ClaimOption {
 		return fixtures.Sized(t.Unit)
 	}
 	return fixtures.Sized(*resource.NewQuantity(min(t.Unit.Value()/4, 16*mebibyte), resource.BinarySI))
-}
-
-// nodeLabels returns each node's labels, by its name.
-func nodeLabels(t *fixtures.T) map[string]labels.Set {
-	var nodes corev1.NodeList
-	t.Must(t.Client.List(t.Ctx, &nodes), "list the nodes")
-	all := map[string]labels.Set{}
-	for _, node := range nodes.Items {
-		all[node.Name] = node.Labels
-	}
-	return all
-}
-
-// servedNodes lists the workers on which the class under test can make a volume.
-func servedNodes(t *fixtures.T) []fixtures.Node {
-	nodes := t.DriverNodes()
-	if terms := t.BaseClass.AllowedTopologies; len(terms) > 0 {
-		all := nodeLabels(t)
-		nodes = slices.DeleteFunc(nodes, func(n fixtures.Node) bool { return !allows(terms, all[n.Name]) })
-	}
-	t.Expect(len(nodes) > 0, "a worker that the class can serve", "none")
-	return nodes
-}
-
-func allows(terms []corev1.TopologySelectorTerm, node labels.Set) bool {
-	return slices.ContainsFunc(terms, func(term corev1.TopologySelectorTerm) bool {
-		return !slices.ContainsFunc(term.MatchLabelExpressions, func(r corev1.TopologySelectorLabelRequirement) bool {
-			return !node.Has(r.Key) || !slices.Contains(r.Values, node[r.Key])
-		})
-	})
 }

@@ -57,7 +57,7 @@ func runZoneConflict(b *B) {
 			reported: b.watched("reported", reports.Milliseconds, modeLabel(mode), prompt, optional),
 		}
 	}
-	zones, served := fixtures.Zones(b.Workers), servedNodes(b.T)
+	zones, served := fixtures.Zones(b.Workers), b.DriverNodes()
 	servedZones := fixtures.Zones(served)
 	b.Expect(len(servedZones) > 0, "the driver to serve a node that has a zone", "none")
 	if len(servedZones) < len(zones) {
@@ -178,4 +178,15 @@ func (g geography) reaches(zone string, pv *corev1.PersistentVolume) bool {
 func (g geography) chance(pv *corev1.PersistentVolume, zones []string) float64 {
 	apart := slices.DeleteFunc(slices.Clone(zones), func(zone string) bool { return g.reaches(zone, pv) })
 	return float64(len(apart)) / float64(len(zones))
+}
+
+// nodeLabels returns each node's labels, by its name.
+func nodeLabels(t *fixtures.T) map[string]labels.Set {
+	var nodes corev1.NodeList
+	t.Must(t.Client.List(t.Ctx, &nodes), "list the nodes")
+	all := map[string]labels.Set{}
+	for _, node := range nodes.Items {
+		all[node.Name] = node.Labels
+	}
+	return all
 }

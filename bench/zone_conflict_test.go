@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 func TestChanceFollowsTheVolumesAffinity(t *testing.T) {
@@ -20,18 +19,5 @@ func TestChanceFollowsTheVolumesAffinity(t *testing.T) {
 		if got := places.chance(pv, []string{"a", "b", "c", "d"}); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
-	}
-}
-
-func TestAllowedTopologies(t *testing.T) {
-	terms := []corev1.TopologySelectorTerm{
-		{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: "zone", Values: []string{"a"}}, {Key: "disk", Values: []string{"ssd"}}}},
-		{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: "zone", Values: []string{"b"}}}},
-	}
-	if !allows(terms, labels.Set{"zone": "b"}) || !allows(terms, labels.Set{"zone": "a", "disk": "ssd"}) {
-		t.Error("a node that meets a whole term is refused")
-	}
-	if allows(terms, labels.Set{"zone": "a"}) {
-		t.Error("a node that meets half of a term is allowed")
 	}
 }
