@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,20 +18,7 @@ const (
 	exitKilled = 137
 )
 
-// status is that of the pod's only container.
-func status(pod *corev1.Pod) corev1.ContainerStatus {
-	if len(pod.Status.ContainerStatuses) == 0 {
-		return corev1.ContainerStatus{}
-	}
-	return pod.Status.ContainerStatuses[0]
-}
-
-func stateOf(pod *corev1.Pod) string { return fixtures.StateName(status(pod).State) }
-
-// lastEnd is how the container last ended, or nil. The kubelet may report that only once it has restarted it.
-func lastEnd(pod *corev1.Pod) *corev1.ContainerStateTerminated {
-	return cmp.Or(status(pod).State.Terminated, status(pod).LastTerminationState.Terminated)
-}
+func stateOf(pod *corev1.Pod) string { return fixtures.StateName(fixtures.MainStatus(pod).State) }
 
 // wasOOMKilled allows for a runtime that sees the exit before the kernel's notice. Nothing else kills our writers.
 func wasOOMKilled(end *corev1.ContainerStateTerminated) bool {
@@ -41,7 +27,7 @@ func wasOOMKilled(end *corev1.ContainerStateTerminated) bool {
 
 // failedAgain reports whether a container's replacement has died, or could not start.
 func failedAgain(pod *corev1.Pod) bool {
-	s := status(pod)
+	s := fixtures.MainStatus(pod)
 	if waiting := s.State.Waiting; waiting != nil && slices.Contains([]string{"RunContainerError", "CreateContainerError"}, waiting.Reason) {
 		return true
 	}
@@ -66,7 +52,7 @@ func statesEntered(changes []fixtures.Change[*corev1.Pod], start, end time.Time)
 		if change.At.Before(start) || change.At.After(end) {
 			continue
 		}
-		if first := lastEnd(change.Object); first != nil && !ended {
+		if first := fixtures.EarliestEnd(change.Object); first != nil && !ended {
 			enter(first.Reason, change.At)
 			ended = true
 		}

@@ -21,7 +21,7 @@ func waiting(reason string) corev1.ContainerState {
 
 func podIn(now, last corev1.ContainerState, restarts int32) *corev1.Pod {
 	return &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
-		{State: now, LastTerminationState: last, RestartCount: restarts},
+		{Name: "main", State: now, LastTerminationState: last, RestartCount: restarts},
 	}}}
 }
 
@@ -40,6 +40,10 @@ func TestStatesEntered(t *testing.T) {
 		"a kill that is reported only after the restart": {
 			[]*corev1.Pod{podIn(running, none, 0), podIn(running, killed, 1), podIn(running, killed, 1)},
 			[]state{{oomKilled, at(2)}, {"Running", at(2)}},
+		},
+		"a kill that is reported only after the replacement has failed": {
+			[]*corev1.Pod{podIn(corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "StartError"}}, killed, 1)},
+			[]state{{oomKilled, at(1)}, {"StartError", at(1)}},
 		},
 		"a change after the window": {
 			append(slices.Repeat([]*corev1.Pod{podIn(killed, none, 0)}, 4), podIn(running, killed, 1)),

@@ -115,8 +115,8 @@ func (m memoryBench) killed(t *fixtures.T, pod *corev1.Pod) time.Time {
 }
 
 func (m memoryBench) ended(t *fixtures.T, pod *corev1.Pod) (time.Time, *corev1.ContainerStateTerminated) {
-	change := m.pods.First(t, pod.Name, "to have its writer end", func(p *corev1.Pod) bool { return lastEnd(p) != nil })
-	return change.At, lastEnd(change.Object)
+	change := m.pods.First(t, pod.Name, "to have its writer end", func(p *corev1.Pod) bool { return fixtures.EarliestEnd(p) != nil })
+	return change.At, fixtures.EarliestEnd(change.Object)
 }
 
 func (m memoryBench) latest(pod *corev1.Pod) *corev1.Pod {
@@ -143,7 +143,7 @@ func (m memoryBench) timeKills() {
 					start := fire(tr.T, pod)
 					tr.time(kills, start, m.killed(tr.T, pod))
 				})
-				if lastEnd(m.latest(pod)) == nil {
+				if fixtures.EarliestEnd(m.latest(pod)) == nil {
 					discard(t, pod) // That ends the writer, for which the node is waiting.
 				}
 			})
@@ -206,7 +206,7 @@ func (m memoryBench) followRestarts() (finish func()) {
 
 // loops reports whether the container that replaces a killed one, and only idles, fails too.
 func (m memoryBench) loops(t *fixtures.T, pod *corev1.Pod) bool {
-	m.pods.First(t, pod.Name, "to be restarted", func(p *corev1.Pod) bool { return failedAgain(p) || status(p).RestartCount > 0 })
+	m.pods.First(t, pod.Name, "to be restarted", func(p *corev1.Pod) bool { return failedAgain(p) || fixtures.MainStatus(p).RestartCount > 0 })
 	return m.happens(t.Within(3*time.Second), pod, failedAgain)
 }
 

@@ -67,7 +67,7 @@ func emptyDirLifeChecks() []Check {
 				fixtures.Script(`echo run >>/memory/runs; echo run >>/data/runs; [ $(wc -l </data/runs) -gt 1 ] || exit 1; `+fixtures.Idle))
 
 			t.Await(pod, "to run again after a restart", func() bool {
-				return fixtures.IsRunning(pod) && fixtures.StatusOf(pod, "main").RestartCount > 0
+				return fixtures.IsRunning(pod) && fixtures.MainStatus(pod).RestartCount > 0
 			})
 
 			t.Poll("a line from each of two runs, on disk and in memory", func() (string, bool) {

@@ -1,7 +1,6 @@
 package suites
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,12 +71,12 @@ func emptyDirMemoryChecks() []Check {
 		Run: func(t *T) {
 			history := fixtures.Record[*corev1.Pod](t)
 			pod := overfillMemory(t, fixtures.Restarting)
-			ended := history.First(t, pod.Name, "to see its writer end", func(pod *corev1.Pod) bool { return writerEnd(pod) != nil })
-			t.ExpectOOMKilled(ended.Object, writerEnd(ended.Object))
+			ended := history.First(t, pod.Name, "to see its writer end", func(pod *corev1.Pod) bool { return fixtures.EarliestEnd(pod) != nil })
+			t.ExpectOOMKilled(ended.Object, fixtures.EarliestEnd(ended.Object))
 
 			// Whether the second attempt gets as far as running depends on the memory that is left.
 			again := history.First(t, pod.Name, "to be restarted, and to stop again", func(pod *corev1.Pod) bool {
-				main := fixtures.StatusOf(pod, "main")
+				main := fixtures.MainStatus(pod)
 				return main.RestartCount > 0 && main.State.Running == nil || fixtures.IsFinished(pod)
 			})
 
@@ -85,7 +84,7 @@ func emptyDirMemoryChecks() []Check {
 			var states []string
 			for _, change := range history.Of(pod.Name) {
 				if len(change.Object.Status.ContainerStatuses) > 0 {
-					states = append(states, fixtures.StateName(fixtures.StatusOf(change.Object, "main").State))
+					states = append(states, fixtures.StateName(fixtures.MainStatus(change.Object).State))
 				}
 			}
 			t.Notef("The container's states were %s.", strings.Join(slices.Compact(states), ", "))
@@ -103,12 +102,6 @@ func overfillMemory(t *T, opts ...fixtures.PodOption) *corev1.Pod {
 }
 
 func awaitOOMKill(t *T, pod *corev1.Pod) {
-	t.Await(pod, "to see its writer end", func() bool { return writerEnd(pod) != nil })
-	t.ExpectOOMKilled(pod, writerEnd(pod))
-}
-
-// writerEnd is how the main container last ended, or nil.
-func writerEnd(pod *corev1.Pod) *corev1.ContainerStateTerminated {
-	main := fixtures.StatusOf(pod, "main")
-	return cmp.Or(main.LastTerminationState.Terminated, main.State.Terminated)
+	t.Await(pod, "to see its writer end", func() bool { return fixtures.EarliestEnd(pod) != nil })
+	t.ExpectOOMKilled(pod, fixtures.EarliestEnd(pod))
 }
