@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"slices"
 	"strconv"
 	"time"
 
@@ -123,7 +122,7 @@ func expand(tr *trial, r rig, expanded *series, u use, online bool) {
 		}).At
 	})
 	resized := r.claims.First(tr.T, u.claim.Name, "to be resized by the controller", func(c *corev1.PersistentVolumeClaim) bool {
-		return grown(c) || awaitsNode(c)
+		return grown(c) || fixtures.NeedsNodeResize(c)
 	})
 	switch {
 	case grown(resized.Object):
@@ -136,12 +135,6 @@ func expand(tr *trial, r rig, expanded *series, u use, online bool) {
 		tr.Create(u.pod)
 	}
 	tr.time(expanded, start, r.claims.First(tr.T, u.claim.Name, "to have a capacity of "+size.String(), grown).At)
-}
-
-func awaitsNode(claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(claim.Status.Conditions, func(c corev1.PersistentVolumeClaimCondition) bool {
-		return c.Type == corev1.PersistentVolumeClaimFileSystemResizePending && c.Status == corev1.ConditionTrue
-	})
 }
 
 func timeSnapshots(b *B, r rig, class string) {

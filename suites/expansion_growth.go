@@ -2,7 +2,6 @@ package suites
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,12 +40,12 @@ func expansionGrowthChecks() []Check {
 
 			doubleClaim(t, claim)
 
-			t.Expect(awaitsNodeResize(claim), "the claim to show FileSystemResizePending", "conditions %v", claim.Status.Conditions)
+			t.Expect(fixtures.NeedsNodeResize(claim), "the claim to show FileSystemResizePending", "conditions %v", claim.Status.Conditions)
 			fixtures.Equal(t, "the capacity before a pod mounts it", claim.Status.Capacity.Storage().Value(), capacity)
 
 			t.RunningPod(fixtures.Mount(claim))
 			t.AwaitCapacity(claim, t.Size(2))
-			t.Await(claim, "to lose FileSystemResizePending", func() bool { return !awaitsNodeResize(claim) })
+			t.Await(claim, "to lose FileSystemResizePending", func() bool { return !fixtures.NeedsNodeResize(claim) })
 		},
 	}}
 }
@@ -62,15 +61,9 @@ func doubleClaim(t *T, claim *corev1.PersistentVolumeClaim) int64 {
 	t.Await(volume, "to have a capacity of "+size.String(), func() bool { return volume.Spec.Capacity.Storage().Cmp(size) >= 0 })
 	// The kubelet leaves a claim alone until the resizer has handed it over.
 	t.Await(claim, "to grow, or to wait for its node", func() bool {
-		return awaitsNodeResize(claim) || claim.Status.Capacity.Storage().Cmp(size) >= 0
+		return fixtures.NeedsNodeResize(claim) || claim.Status.Capacity.Storage().Cmp(size) >= 0
 	})
 	return added
-}
-
-func awaitsNodeResize(claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(claim.Status.Conditions, func(c corev1.PersistentVolumeClaimCondition) bool {
-		return c.Type == corev1.PersistentVolumeClaimFileSystemResizePending && c.Status == corev1.ConditionTrue
-	})
 }
 
 // expectFilesystemGrew expects df to show most of what was added. The filesystem keeps some for itself.

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
 )
@@ -30,7 +29,7 @@ func classInNewGroup(t *T, opts ...fixtures.LocalOption) (*fixtures.Group, strin
 }
 
 func expectMountedAs(t *T, pod *corev1.Pod, filesystem string) {
-	fixtures.Equal(t, "the filesystem", t.Sh(pod, `awk -v at="$1" '$2 == at { print $3 }' /proc/mounts`, fixtures.DataDir), filesystem)
+	fixtures.Equal(t, "the filesystem", t.FilesystemType(pod, fixtures.DataDir), filesystem)
 }
 
 // handGrowthToNode asks for a new size, and waits until only the node's step is left.
@@ -55,7 +54,7 @@ func growsInUse(filesystem string, need ...fixtures.Feature) Check {
 
 			handGrowthToNode(t, claim, size)
 			// The kubelet looks at a pod's claims when it syncs the pod: once a minute, or at a change.
-			t.Patch(pod, func() { metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "plimsoll.dev/grown", "true") })
+			t.Nudge(pod)
 
 			t.AwaitCapacity(claim, size)
 			after := t.FilesystemSize(pod, fixtures.DataDir)

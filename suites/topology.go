@@ -51,7 +51,7 @@ func topologyChecks() []Check {
 
 			t.MarkNode(home)
 
-			t.Await(pod, "to be scheduled", func() bool { return pod.Spec.NodeName != "" })
+			t.AwaitPlaced(pod)
 			fixtures.Equal(t, "the pod's node", pod.Spec.NodeName, home.Name)
 		},
 	}, {
