@@ -61,6 +61,14 @@ func Render(dir string, runs []*Results) error {
 	)
 }
 
+// Write saves the comparison in dir, as compare.md and compare.html.
+func (c *Comparison) Write(dir string) error {
+	if err := makeDir(dir); err != nil {
+		return err
+	}
+	return errors.Join(writeFile(dir, "compare.md", c.Markdown), writeFile(dir, "compare.html", c.HTML))
+}
+
 func allDated(runs []*Results) bool {
 	return !slices.ContainsFunc(runs, func(r *Results) bool { return r.Started.IsZero() })
 }

@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -71,7 +67,7 @@ func (a *app) compare() *cobra.Command {
 				return fmt.Errorf("--format %q is not text, markdown or html", format)
 			}
 			if out != "" {
-				if err := errors.Join(renderTo(out, "compare.md", c.Markdown), renderTo(out, "compare.html", c.HTML)); err != nil {
+				if err := c.Write(out); err != nil {
 					return err
 				}
 			}
@@ -82,14 +78,6 @@ func (a *app) compare() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "also write compare.md and compare.html to this `folder`")
 	complete(cmd, "format", []string{"text", "markdown", "html"})
 	return cmd
-}
-
-func renderTo(dir, name string, render func(io.Writer) error) error {
-	var text bytes.Buffer
-	if err := errors.Join(os.MkdirAll(dir, 0o755), render(&text)); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(dir, name), text.Bytes(), 0o644)
 }
 
 func (a *app) export() *cobra.Command {
