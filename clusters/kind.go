@@ -36,9 +36,12 @@ spec:
         - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
 `
 
-// unprobed keeps the kubelet from killing a part of the control plane for being slow, which on a busy host only makes it slower.
-func unprobed(component string) stateFile {
-	return stateFile{"patches/" + component + ".yaml", "spec: {containers: [{name: " + component + ", livenessProbe: null, startupProbe: null}]}\n"}
+// componentPatch keeps the kubelet from killing a part of the control plane for being slow, which on a busy host only
+// makes it slower. It also trades some memory for fewer garbage collections, which would be in every figure.
+func componentPatch(name string) stateFile {
+	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null,
+  env: [{name: GOGC, value: "400"}, {name: GOMEMLIMIT, value: 900MiB}]}]}
+`}
 }
 
 func (c *Cluster) provider() *kind.Provider {
@@ -117,7 +120,8 @@ func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
 		return args(arg{"leader-elect", "false"}, arg{"kube-api-qps", fmt.Sprint(qps)}, arg{"kube-api-burst", fmt.Sprint(burst)})
 	}
 	limits := r.Config.RateLimits
-	patch := fmt.Sprintf("kind: ClusterConfiguration\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
+	patch := fmt.Sprintf("kind: ClusterConfiguration\napiServer: {extraArgs: %s}\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
+		args(arg{"enable-priority-and-fairness", "false"}, arg{"max-requests-inflight", "0"}, arg{"max-mutating-requests-inflight", "0"}),
 		limited(limits.ControllerManager.QPS, limits.ControllerManager.Burst), limited(limits.Scheduler.QPS, limits.Scheduler.Burst),
 		// etcd shares one disk with the volumes under test, whose syncs would otherwise be in every figure.
 		args(arg{"unsafe-no-fsync", "true"}))

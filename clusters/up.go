@@ -137,7 +137,7 @@ func (c *Cluster) writeState(binary string) error {
 	files := filepath.Join(c.dir, "files")
 	err := os.MkdirAll(filepath.Join(c.dir, "shared"), 0o755)
 	for _, file := range []stateFile{
-		unprobed("etcd"), unprobed("kube-apiserver"), unprobed("kube-controller-manager"), unprobed("kube-scheduler"),
+		componentPatch("etcd"), componentPatch("kube-apiserver"), componentPatch("kube-controller-manager"), componentPatch("kube-scheduler"),
 		{"patches/corednsdeployment.yaml", coreDNSPatch},
 		{"containerd.sh", containerdScript},
 		{containerdDropIns + "/plimsoll.conf", containerdDropIn},

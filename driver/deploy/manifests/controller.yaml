@@ -5,8 +5,7 @@
           image: {{quote .Image}}
           command: [/usr/local/bin/plimsoll-driver]
           args: [controller, --resizer-socket=/csi/csi.sock]
-          {{- template "env" .}}
-          {{- template "unprivileged"}}
+          {{- template "relay" .}}
           volumeMounts:
             - {name: socket, mountPath: /csi}
         # It only passes the new size on: the volume grows on its node.
@@ -16,8 +15,7 @@
             - --csi-address=/csi/csi.sock
             - --handle-volume-inuse-error=false
             {{- template "pace"}}
-          {{- template "env" .}}
-          {{- template "unprivileged"}}
+          {{- template "relay" .}}
           volumeMounts:
             - {name: socket, mountPath: /csi}
       volumes:

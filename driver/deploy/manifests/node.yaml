@@ -56,8 +56,7 @@ spec:
             # After a write conflict it leaves its finalizer on a restored snapshot until this comes round.
             - --snapshot-orphan-sweep-interval=2s
             {{- template "pace"}}
-          {{- template "env" .}}
-          {{- template "unprivileged"}}
+          {{- template "relay" .}}
           volumeMounts:
             - {name: socket, mountPath: /csi}
         - name: snapshotter
@@ -67,8 +66,7 @@ spec:
             - --node-deployment
             - --feature-gates=CSIVolumeGroupSnapshot=false
             {{- template "pace"}}
-          {{- template "env" .}}
-          {{- template "unprivileged"}}
+          {{- template "relay" .}}
           volumeMounts:
             - {name: socket, mountPath: /csi}
       # The sidecars must be the owner of the driver's socket.

@@ -16,5 +16,4 @@
             # Left on, it waits 30 s for CRDs that are not installed.
             - --feature-gates=CSIVolumeGroupSnapshot=false
             {{- template "pace"}}
-          {{- template "env" .}}
-          {{- template "unprivileged"}}
+          {{- template "relay" .}}
