@@ -33,7 +33,7 @@ func (o Options) claimTrials() int { return o.count(o.Samples.Bind, 30, 60) }
 // podTrials is for each mode. They are fewer, as a pod costs a hundred times what a claim does.
 func (o Options) podTrials() int {
 	share := o.count(0, 10, 6)
-	return (o.claimTrials() + share - 1) / share
+	return min((o.claimTrials()+share-1)/share, 10)
 }
 
 // phases are the series of one binding mode.

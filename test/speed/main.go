@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/plimsoll/plimsoll/bench/stats/infer"
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/internal/cli"
 	"github.com/plimsoll/plimsoll/internal/driverfile"
@@ -29,17 +31,18 @@ type session struct {
 	findings strings.Builder
 }
 
+type part struct {
+	name string
+	run  func(*session, context.Context) error
+}
+
 func main() {
 	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: go run ./test/speed [scale] [peers] [calibrate]") }
 	flag.Parse()
-	parts := map[string]func(*session, context.Context) error{"scale": (*session).scale, "peers": (*session).peers, "calibrate": (*session).calibrate}
-	for _, name := range flag.Args() {
-		if parts[name] == nil {
-			flag.Usage()
-			os.Exit(2)
-		}
-	}
-	if flag.NArg() == 0 {
+	// In this order whatever the arguments', as each leaves the cluster changed for the next.
+	parts := slices.DeleteFunc([]part{{"scale", (*session).scale}, {"peers", (*session).peers}, {"calibrate", (*session).calibrate}},
+		func(p part) bool { return !slices.Contains(flag.Args(), p.name) })
+	if len(parts) == 0 || len(parts) != flag.NArg() {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -48,8 +51,8 @@ func main() {
 	var s session
 	err := lab.With(ctx, out, display, func(l *lab.Lab) (err error) {
 		s.Lab = l
-		for _, name := range flag.Args() {
-			err = errors.Join(err, parts[name](&s, ctx))
+		for _, p := range parts {
+			err = errors.Join(err, p.run(&s, ctx))
 		}
 		return err
 	})
@@ -75,29 +78,36 @@ func (s *session) measure(ctx context.Context, name, settings string, o job.Opti
 	return results, err
 }
 
-func median(r *reports.Results, id, metric string, label reports.Label, value string) float64 {
+func find(r *reports.Results, id, metric string, label reports.Label, value string) reports.Series {
 	for _, s := range r.Benchmarks {
 		if s.ID == id && s.Metric == metric && s.Labels[label] == value {
-			return *s.Summary.P50
+			return s
 		}
 	}
 	panic(id + " passed with no series " + metric)
 }
 
-func idle(r *reports.Results) float64 {
-	return median(r, "bench-bind-idle", "bound", reports.LabelMode, "Immediate")
+func idleSeries(r *reports.Results) reports.Series {
+	return find(r, "bench-bind-idle", "bound", reports.LabelMode, "Immediate")
 }
 
+func idle(r *reports.Results) float64 { return *idleSeries(r).Summary.P50 }
+
 func burst(r *reports.Results, claims string) float64 {
-	return median(r, "bench-bind-burst", "all-bound", reports.LabelClaims, claims)
+	return *find(r, "bench-bind-burst", "all-bound", reports.LabelClaims, claims).Summary.P50
 }
 
 func (s *session) scale(ctx context.Context) error {
-	r, err := s.measure(ctx, "scale", "bursts: [100, 1000]", job.Options{Focus: "^bench-bind-burst$"})
+	o := job.Options{Focus: "^bench-bind-burst$"}
+	hundred, err := s.measure(ctx, "100", "bursts: [100]\nsamples: {burst: 3}", o)
 	if err != nil {
 		return err
 	}
-	small, large := burst(r, "100"), burst(r, "1000")
+	thousand, err := s.measure(ctx, "1000", "bursts: [1000]", o)
+	if err != nil {
+		return err
+	}
+	small, large := burst(hundred, "100"), burst(thousand, "1000")
 	var usage syscall.Rusage
 	err = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
 	fmt.Fprintf(&s.findings, "100 claims %.0f ms, 1000 claims %.0f ms: %.1fx; peak memory %d MiB\n", small, large, large/small, usage.Maxrss>>10)
@@ -143,32 +153,42 @@ func (s *session) peers(ctx context.Context) error {
 	return nil
 }
 
-// calibrate puts known delays into CreateVolume: 250 ms for the stopwatch, and half the binding time for compare.
+// calibrate puts known delays into CreateVolume: half the binding time for compare, and 250 ms for the stopwatch.
 func (s *session) calibrate(ctx context.Context) error {
-	delayed := func(name string, ms float64) (*reports.Results, error) {
+	o := job.Options{Focus: "^bench-bind-idle$"}
+	delayed := func(name, settings, when string, ms float64) (*reports.Results, error) {
 		const file, create = "driver/csi/controller.go", "v, err := c.volumes.Create(ctx, request)"
 		// After the work, so that the work itself runs as warm as ever.
 		if err := s.Install(ctx,
 			lab.Edit{File: file, Old: `"slices"`, New: "\"slices\"\n\"time\""},
-			lab.Edit{File: file, Old: create, New: fmt.Sprintf("%s\ntime.Sleep(%d * time.Microsecond)", create, int(ms*1000))},
+			lab.Edit{File: file, Old: create, New: fmt.Sprintf("%s\nif %s { time.Sleep(%d * time.Microsecond) }", create, when, int(ms*1000))},
 		); err != nil {
 			return nil, err
 		}
-		return s.measure(ctx, name, "samples: {bind: 50}", job.Options{Focus: "^bench-bind-idle$"})
+		return s.measure(ctx, name, settings, o)
 	}
-	sound, err := delayed("sound", 0)
+	sound, err := s.measure(ctx, "sound", "", o)
 	if err != nil {
 		return err
 	}
-	late, err := delayed("250ms", 250)
+	slower, err := delayed("half-slower", "", "true", idle(sound)/2)
 	if err != nil {
 		return err
 	}
-	slower, err := delayed("half-slower", idle(sound)/2)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(&s.findings, "a 250 ms delay moves the median from %.1f ms by %.1f ms\n", idle(sound), idle(late)-idle(sound))
 	fmt.Fprintf(&s.findings, "a driver made 50%% slower measures %.2fx, and compare exits %d\n", idle(slower)/idle(sound), reports.Compare(sound, slower).ExitCode())
-	return s.Install(ctx)
+
+	// A host's speed drifts by more than the tolerance from one run to the next, so one run has both kinds of claim,
+	// by a random bit of the volume's name. No delayed claim can take less than the delay, and hardly another takes more.
+	const delay = 250
+	mixed, err := delayed("250ms", "samples: {bind: 300}", "request.Name[len(request.Name)-1]%2 == 0", delay)
+	if err != nil {
+		return err
+	}
+	samples := slices.Sorted(slices.Values(idleSeries(mixed).Samples))
+	plain, _ := slices.BinarySearch(samples, delay)
+	median := func(ms []float64) infer.Estimate { return infer.EstimateMedian(ms, ms) }
+	moved := infer.Difference(median(samples[:plain]), median(samples[plain:]))
+	fmt.Fprintf(&s.findings, "a %d ms delay moves the median by %.1f ms (95%% CI %.1f to %.1f; %d claims without it, %d with)\n",
+		delay, moved.Value, moved.Low, moved.High, plain, len(samples)-plain)
+	return nil
 }
