@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/plimsoll/plimsoll/reports/chart"
 )
@@ -27,8 +28,12 @@ func (r *Results) bindFigures() []figure {
 }
 
 func waterfall(mode string, steps seriesList) figure {
-	// The phases are cumulative, and their order depends on the mode and the driver.
-	slices.SortStableFunc(steps, func(a, b Series) int { return cmp.Compare(a.estimate().Value, b.estimate().Value) })
+	// The phases are cumulative, and their order depends on the mode and the driver. The pod's follow the claim's,
+	// though they may come from other trials, whose median can be lower.
+	stage := func(s Series) int { return strings.Count(s.Metric, "pod-") }
+	slices.SortStableFunc(steps, func(a, b Series) int {
+		return cmp.Or(cmp.Compare(stage(a), stage(b)), cmp.Compare(a.estimate().Value, b.estimate().Value))
+	})
 	var rows []chart.Row
 	var reached, longest float64
 	var slowest string
@@ -37,11 +42,11 @@ func waterfall(mode string, steps seriesList) figure {
 		if s.Metric == "volume-created" {
 			colour = chart.First
 		}
-		rows = append(rows, chart.Row{Label: words(s), Text: s.caption(), Spans: []chart.Span{{From: reached, To: at, Colour: colour}}})
+		rows = append(rows, chart.Row{Label: words(s), Text: s.caption(), Spans: []chart.Span{{From: min(reached, at), To: at, Colour: colour}}})
 		if at-reached > longest && !notFinite(at) {
 			longest, slowest = at-reached, "“"+words(s)+"”: "+s.Unit.format(at-reached)
 		}
-		reached = at
+		reached = max(reached, at)
 	}
 	meaning := sentences("Each bar ends at the median time from the claim's creation.", around("The longest wait is the one for ", slowest, "."))
 	if mode == modeLate {
