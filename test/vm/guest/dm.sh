@@ -17,7 +17,8 @@ for binary in "${binaries[@]}"; do
 	printf '%s\t%s\t%ss\n' $verdict "$package" $((SECONDS - start))
 done
 
-count() { grep -acE "^ *--- $1: " tests.log; }
+# Not anchored: csi-sanity prints its dots on the same lines.
+count() { grep -acE -e "--- $1: " tests.log; }
 no_new_devices "$before" || status=1
 echo "On device-mapper: $(count PASS) passed, $(count FAIL) failed, $(count SKIP) skipped, with subtests."
 if (($(count PASS) + $(count FAIL) == 0)); then
