@@ -29,6 +29,15 @@ var buffers = sync.OnceValue(func() chan []byte {
 	return free
 })
 
+// Warm makes the buffers resident, as they are in a driver after its first wipe or copy.
+func Warm() {
+	for range workers {
+		buffer := <-buffers()
+		clear(buffer)
+		buffers() <- buffer
+	}
+}
+
 // Aligned returns zeroed memory that direct I/O accepts.
 func Aligned(size int) []byte {
 	b := make([]byte, size+alignment)

@@ -48,6 +48,7 @@ func fill(ctx context.Context, device, method string) (wire.Fill, error) {
 	default:
 		return wire.Fill{}, fmt.Errorf("unknown method %q", method)
 	}
+	disk.Warm()
 	start := time.Now()
 	for range result.Passes {
 		if err := pass(); err != nil {
