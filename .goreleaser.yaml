@@ -25,7 +25,8 @@ archives:
       - CHANGELOG.md
       - docs/*
       - examples/*.yaml
-      - examples/hostpath/**/*
+      - examples/hostpath/*.yaml
+      - examples/hostpath/manifests/*
       - {src: bin/THIRD-PARTY-LICENSES, strip_parent: true}
       - src: "bin/plimsoll-driver-linux-{{ .Arch }}"
         strip_parent: true
