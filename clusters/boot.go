@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
 )
@@ -105,7 +108,24 @@ func (c *Cluster) imageLoader(driver installation) (func(ctx context.Context, no
 	}, nil
 }
 
+// awaitSignature waits until the controller manager has signed what a worker discovers. kubeadm would wait too, in steps of 5 s.
+func (c *Cluster) awaitSignature(ctx context.Context) error {
+	return await(ctx, func() (string, error) {
+		var info corev1.ConfigMap
+		err := c.client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespacePublic, Name: "cluster-info"}, &info)
+		for key := range info.Data {
+			if strings.HasPrefix(key, "jws-kubeconfig-") {
+				return "", nil
+			}
+		}
+		return "the controller manager has not signed cluster-info", client.IgnoreNotFound(err)
+	})
+}
+
 func (c *Cluster) joinWorkers(ctx context.Context) error {
+	if err := c.awaitSignature(ctx); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, node := range c.Workers() {
 		group.Go(func() error {
