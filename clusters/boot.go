@@ -38,48 +38,58 @@ ExecStartPre=/bin/sh ` + filesMount + `/containerd.sh
 `
 )
 
-// prepareNodes readies all nodes side by side, and calls next, if given, for each as it is done.
-func (c *Cluster) prepareNodes(ctx context.Context, next func(ctx context.Context, node string) error) error {
-	addresses, err := c.Engine.Run(ctx, append([]string{"inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"}, c.nodes()...)...)
-	if err != nil {
-		return err
-	}
+// onEachNode works on all nodes side by side.
+func (c *Cluster) onEachNode(ctx context.Context, work func(ctx context.Context, node string) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for i, node := range c.nodes() {
-		group.Go(func() error {
-			args := append([]string{"exec", "--privileged", "-i", node, "sh", "-s", strconv.Itoa(i)}, strings.Fields(addresses)...)
-			if _, err := c.Engine.Feed(ctx, strings.NewReader(nodeScript), args...); err != nil || next == nil {
-				return err
-			}
-			return next(ctx, node)
-		})
+	for _, node := range c.nodes() {
+		group.Go(func() error { return work(ctx, node) })
 	}
 	return group.Wait()
 }
 
-// startControlPlane runs kubeadm while the nodes load the driver's images.
+// prepareNodes gives the nodes their loop devices and their network.
+func (c *Cluster) prepareNodes(ctx context.Context) error {
+	addresses, err := c.Engine.Run(ctx, append([]string{"inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"}, c.nodes()...)...)
+	if err != nil {
+		return err
+	}
+	return c.onEachNode(ctx, func(ctx context.Context, node string) error {
+		args := []string{"exec", "--privileged", "-i", node, "sh", "-s", strconv.Itoa(slices.Index(c.nodes(), node))}
+		_, err := c.Engine.Feed(ctx, strings.NewReader(nodeScript), append(args, strings.Fields(addresses)...)...)
+		return err
+	})
+}
+
+// startControlPlane runs kubeadm while the nodes load the driver's images. Those follow the control plane's own,
+// which its kubelet waits for, and so fill the time in which the API server starts and the processors are half idle.
 func (c *Cluster) startControlPlane(ctx context.Context, driver installation) error {
 	load, err := c.imageLoader(driver)
 	if err != nil {
 		return err
 	}
-	return c.prepareNodes(ctx, func(ctx context.Context, node string) error {
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error { return load(ctx, node) })
-		if node == c.ControlPlane() {
-			group.Go(func() error {
-				if _, err := c.Exec(ctx, node, "kubeadm", "init", "--config=/kind/kubeadm.conf", "--skip-token-print"); err != nil {
-					return err
-				}
-				kubeconfig, err := c.provider().KubeConfig(c.Name, false)
-				if err != nil {
-					return err
-				}
-				return c.connect([]byte(kubeconfig))
-			})
+	if err := c.prepareNodes(ctx); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return c.initControlPlane(ctx) })
+	group.Go(func() error {
+		if _, err := c.Exec(ctx, c.ControlPlane(), "sh", "-c", "until systemctl is-active --quiet kubelet; do sleep 0.2; done"); err != nil {
+			return err
 		}
-		return group.Wait()
+		return c.onEachNode(ctx, load)
 	})
+	return group.Wait()
+}
+
+func (c *Cluster) initControlPlane(ctx context.Context) error {
+	if _, err := c.Exec(ctx, c.ControlPlane(), "kubeadm", "init", "--config=/kind/kubeadm.conf", "--skip-token-print"); err != nil {
+		return err
+	}
+	kubeconfig, err := c.provider().KubeConfig(c.Name, false)
+	if err != nil {
+		return err
+	}
+	return c.connect([]byte(kubeconfig))
 }
 
 // importScript unpacks with the snapshotter that kind's entrypoint chose for the host's filesystem.

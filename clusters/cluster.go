@@ -77,7 +77,7 @@ func (c *Cluster) Restart(ctx context.Context, node string) error {
 		return err
 	}
 	// The node may have a new address, which the others must route to.
-	return c.prepareNodes(ctx, nil)
+	return c.prepareNodes(ctx)
 }
 
 func (r Record) scaled(d time.Duration) time.Duration {

@@ -49,7 +49,7 @@ func (h *Host) Install(ctx context.Context, c *Cluster, driver *driverfile.Drive
 	if err != nil {
 		return err
 	}
-	if err := c.prepareNodes(ctx, load); err != nil {
+	if err := c.onEachNode(ctx, load); err != nil {
 		return err
 	}
 	if err := install.apply(ctx); err != nil {

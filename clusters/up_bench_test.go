@@ -80,7 +80,7 @@ func (h *Host) stepByStep(ctx context.Context, spec Spec) (c *Cluster, err error
 	if err := c.connect(text); err != nil {
 		return c, err
 	}
-	if err := c.prepareNodes(ctx, nil); err != nil {
+	if err := c.prepareNodes(ctx); err != nil {
 		return c, err
 	}
 	if err := os.Setenv("KIND_EXPERIMENTAL_PROVIDER", string(c.Engine)); err != nil {
