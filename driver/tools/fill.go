@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/plimsoll/plimsoll/driver/command"
 	"github.com/plimsoll/plimsoll/driver/disk"
 	"github.com/plimsoll/plimsoll/driver/loop"
@@ -56,18 +54,16 @@ func fill(ctx context.Context, device, method string) (wire.Fill, error) {
 		}
 	}
 	result.Seconds = time.Since(start).Seconds()
-	result.PeakRSS, err = peakRSS(method == wire.MethodShred)
+	// A child's peak includes its parent's, so shred's cannot be had.
+	if method != wire.MethodShred {
+		result.PeakRSS, err = peakRSS()
+	}
 	return result, err
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
-func peakRSS(ofChildren bool) (int64, error) {
-	if ofChildren {
-		var usage unix.Rusage
-		err := unix.Getrusage(unix.RUSAGE_CHILDREN, &usage)
-		return usage.Maxrss << 10, err
-	}
+func peakRSS() (int64, error) {
 	// Unlike getrusage, this leaves out the program that started this one.
 	status, err := os.ReadFile("/proc/self/status")
 	match := highWater.FindSubmatch(status)

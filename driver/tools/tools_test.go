@@ -87,7 +87,7 @@ func TestEachFillCoversTheDevice(t *testing.T) {
 		wantMarkers(t, dir, "2")
 		var result wire.Fill
 		must(t, json.Unmarshal([]byte(run(t, "fill", "--device", device, "--method", method)), &result))
-		if wantMarkers(t, dir, "0"); result.Bytes != 5*mib || result.Seconds <= 0 || result.PeakRSS < mib {
+		if wantMarkers(t, dir, "0"); result.Bytes != 5*mib || result.Seconds <= 0 || (result.PeakRSS > mib) == (method == wire.MethodShred) {
 			t.Fatalf("got %+v", result)
 		}
 	}

@@ -28,7 +28,7 @@ type Fill struct {
 	Bytes   int64   `json:"bytes"`
 	Passes  int     `json:"passes"`
 	Seconds float64 `json:"seconds"`
-	// PeakRSS is in bytes.
+	// PeakRSS is in bytes, and 0 for shred.
 	PeakRSS int64 `json:"peakRSS"`
 }
 
