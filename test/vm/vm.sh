@@ -43,16 +43,11 @@ kvm_works() {
 		-append 'console=ttyS0 quiet panic=-1' &>/dev/null && grep -q 'mount root' "$work/probe"
 }
 
-kernel_args=(root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
-	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
 if kvm_works; then
 	qemu+=(-accel kvm -cpu host)
 else
 	# Westmere has AES instructions but no AVX, which is slower emulated than absent.
-	qemu+=(-accel 'tcg,thread=multi,tb-size=2047' -cpu Westmere)
-	# With random addresses, each program would be translated anew every time that it starts.
-	# With fine timers, Go's short sleeps would fill the time with switches, each of which empties the emulator's caches.
-	kernel_args+=(norandmaps highres=off)
+	qemu+=(-accel 'tcg,thread=multi' -cpu Westmere)
 fi
 
 mkdir -p "$work/job/out"
@@ -65,6 +60,9 @@ truncate -s 4G "$work/result.raw"
 if [[ $from ]]; then backing=(-b "$from" -F qcow2); else backing=(-b "$disk/root.raw" -F raw); fi
 qemu-img create -q -f qcow2 "${backing[@]}" "$work/root.qcow2"
 
+# With random addresses, the emulator would translate each program anew every time that it starts.
+kernel_args=(norandmaps root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
+	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
 drive=if=virtio,cache=unsafe,discard=unmap
 cpus=$(nproc)
 : >"$work/output"

@@ -3,8 +3,6 @@
 cd /job || exit
 export HOME=/root
 modprobe virtio_console
-# Fewer switches between processes, which are dear under emulation. Older kernels lack the setting.
-echo 20000000 2>/dev/null >/sys/kernel/debug/sched/base_slice_ns
 until port=$(compgen -G '/dev/vport*'); do sleep 0.1; done
 
 # Through a file, so that a process which the job leaves behind cannot hold the stream open.
