@@ -41,6 +41,8 @@ scratch() {
 
 remove_scratch() {
 	local pid
+	# make passes a signal on, so a second one can arrive here.
+	trap '' INT TERM HUP
 	for pid in $(jobs -pr); do kill "$pid" 2>/dev/null || true; done
 	wait
 	rm -rf "$work"
