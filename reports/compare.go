@@ -166,7 +166,7 @@ func (s *seriesChange) test() {
 		s.p = infer.RateExceeds(high, low)
 	} else {
 		// Half the allowance: a test against all of it would miss a real slowdown just beyond it.
-		s.p = infer.Exceeds(high, low, math.Sqrt(max(1, g.factor)))
+		s.p = infer.Exceeds(high, low, math.Sqrt(max(1, g.factor))*s.drift())
 	}
 	switch {
 	case !g.descriptive && s.timesOutMore():
@@ -193,7 +193,7 @@ func (s *seriesChange) draws() (high, low []float64) {
 func (s *seriesChange) gross() bool {
 	g := s.after.gate()
 	high, low := s.draws()
-	return !g.random && min(len(high), len(low)) >= 3 && slices.Min(high) > slices.Max(low)*g.factor*g.factor
+	return !g.random && min(len(high), len(low)) >= 3 && slices.Min(high) > slices.Max(low)*g.factor*g.factor*s.drift()
 }
 
 // timesOutMore compares shares, because a longer run has more chances to time out.
@@ -211,5 +211,5 @@ func (s *seriesChange) beyondAllowance() bool {
 	if model := s.after.Model; len(model) > 0 && high <= model[len(model)*9/10] {
 		return false // Both are where the model puts most samples, so the gap is the luck of timing.
 	}
-	return high > low*g.factor && high-low > g.floor
+	return high > low*g.factor*s.drift() && high-low > g.floor
 }

@@ -41,34 +41,44 @@ func TestCompare(t *testing.T) {
 	scaled := func(name string, factor float64) func(_, after *Results) {
 		return func(_, after *Results) { multiply(find(t, after, name), factor) }
 	}
+	lagging := func(factor, lag float64) func(_, after *Results) {
+		return func(_, after *Results) {
+			s := find(t, after, idleBound)
+			multiply(s, factor)
+			s.WatchLag *= lag
+		}
+	}
 	for name, tc := range map[string]struct {
 		change func(before, after *Results)
 		code   int
 		says   string
 	}{
-		"the same":                 {func(_, _ *Results) {}, 0, "No regression"},
-		"a quarter slower":         {scaled(idleBound, 1.25), 0, "+25%"},
-		"half again as slow":       {scaled(idleBound, 1.5), 1, "1 series worse"},
-		"faster":                   {scaled(idleBound, 0.5), 0, "improved"},
-		"a far slower wipe":        {scaled(onePassFill, 0.1), 1, "REGRESSED"},
-		"a far faster wipe":        {scaled(onePassFill, 10), 0, "improved"},
-		"three far slower bursts":  {scaled("bench-bind-burst all-bound claims=100", 5), 1, "REGRESSED"},
-		"a slower shred":           {scaled(shredFill, 0.1), 0, "-90%"},
-		"more memory charged":      {scaled("bench-emptydir-oom charged", 10), 0, "+900%"},
-		"a timeout":                {func(_, r *Results) { find(t, r, idleBound).Timeouts++ }, 1, "MORE TIMEOUTS"},
-		"fewer timeouts":           {func(r, _ *Results) { find(t, r, idleBound).Timeouts++ }, 0, "1 timed out"},
-		"a timeout in a reference": {func(_, r *Results) { find(t, r, shredFill).Timeouts++ }, 0, "1 timed out"},
-		"a new failure":            {func(_, r *Results) { r.Checks[0].Status = Failed }, 1, "NEW FAILURE"},
-		"a new check that fails":   {func(_, r *Results) { r.Checks[0] = Check{ID: "new", Status: Failed} }, 1, "NEW FAILURE"},
-		"an old failure":           {func(a, b *Results) { a.Checks[0].Status, b.Checks[0].Status = Failed, Failed }, 0, "1 failed"},
-		"a known failure":          {func(_, r *Results) { r.Checks[0].Status, r.Checks[0].KnownFailure = Failed, "planned" }, 0, "known failure"},
-		"a fix":                    {func(r, _ *Results) { r.Checks[0].Status = Failed }, 0, "fixed"},
-		"a lost ability":           {func(_, r *Results) { r.Checks[0].Status = Unsupported }, 0, "no longer tested"},
-		"lost series":              {func(_, r *Results) { r.Benchmarks = nil }, 0, "did not measure"},
-		"another host":             {func(_, r *Results) { r.Environment.CPUs = 64 }, 0, "environments differ"},
-		"another driver":           {func(_, r *Results) { r.Environment.Driver = "hostpath" }, 0, "hostpath"},
-		"an unfinished run":        {func(_, r *Results) { r.Error = "no engine" }, 2, "did not finish"},
-		"an empty run":             {func(_, r *Results) { *r = Results{} }, 2, "ran in both"},
+		"the same":                  {func(_, _ *Results) {}, 0, "No regression"},
+		"a quarter slower":          {scaled(idleBound, 1.25), 0, "+25%"},
+		"half again as slow":        {scaled(idleBound, 1.5), 1, "1 series worse"},
+		"a slower host":             {lagging(1.5, 1.4), 0, "+50%"},
+		"a faster host":             {lagging(1, 0.5), 0, "No regression"},
+		"more than a host explains": {lagging(2.5, 10), 1, "REGRESSED"},
+		"faster":                    {scaled(idleBound, 0.5), 0, "improved"},
+		"a far slower wipe":         {scaled(onePassFill, 0.1), 1, "REGRESSED"},
+		"a far faster wipe":         {scaled(onePassFill, 10), 0, "improved"},
+		"three far slower bursts":   {scaled("bench-bind-burst all-bound claims=100", 5), 1, "REGRESSED"},
+		"a slower shred":            {scaled(shredFill, 0.1), 0, "-90%"},
+		"more memory charged":       {scaled("bench-emptydir-oom charged", 10), 0, "+900%"},
+		"a timeout":                 {func(_, r *Results) { find(t, r, idleBound).Timeouts++ }, 1, "MORE TIMEOUTS"},
+		"fewer timeouts":            {func(r, _ *Results) { find(t, r, idleBound).Timeouts++ }, 0, "1 timed out"},
+		"a timeout in a reference":  {func(_, r *Results) { find(t, r, shredFill).Timeouts++ }, 0, "1 timed out"},
+		"a new failure":             {func(_, r *Results) { r.Checks[0].Status = Failed }, 1, "NEW FAILURE"},
+		"a new check that fails":    {func(_, r *Results) { r.Checks[0] = Check{ID: "new", Status: Failed} }, 1, "NEW FAILURE"},
+		"an old failure":            {func(a, b *Results) { a.Checks[0].Status, b.Checks[0].Status = Failed, Failed }, 0, "1 failed"},
+		"a known failure":           {func(_, r *Results) { r.Checks[0].Status, r.Checks[0].KnownFailure = Failed, "planned" }, 0, "known failure"},
+		"a fix":                     {func(r, _ *Results) { r.Checks[0].Status = Failed }, 0, "fixed"},
+		"a lost ability":            {func(_, r *Results) { r.Checks[0].Status = Unsupported }, 0, "no longer tested"},
+		"lost series":               {func(_, r *Results) { r.Benchmarks = nil }, 0, "did not measure"},
+		"another host":              {func(_, r *Results) { r.Environment.CPUs = 64 }, 0, "environments differ"},
+		"another driver":            {func(_, r *Results) { r.Environment.Driver = "hostpath" }, 0, "hostpath"},
+		"an unfinished run":         {func(_, r *Results) { r.Error = "no engine" }, 2, "did not finish"},
+		"an empty run":              {func(_, r *Results) { *r = Results{} }, 2, "ran in both"},
 		"an invalid baseline": {func(r, _ *Results) {
 			multiply(find(t, r, idleBound), 0.1)
 			find(t, r, idleBound).Invalid = "lag"

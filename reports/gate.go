@@ -10,6 +10,8 @@ type gate struct {
 	floor float64
 	// random series vary many times over by chance, so no gap between a few samples is telling.
 	random bool
+	// paced series slow down with the host, as does their watch lag, in which an idle driver has no part.
+	paced bool
 	// descriptive series raise no alarm at all.
 	descriptive bool
 }
@@ -20,13 +22,13 @@ func (s Series) gate() gate {
 	}
 	switch s.ID + " " + s.Metric {
 	case benchBind + " bound":
-		return gate{factor: 1.33, floor: 5}
+		return gate{factor: 1.33, floor: 5, paced: true}
 	case benchBind + " pod-running": // The scheduler and kubelet move in steps of a second.
 		return gate{factor: 1.5, floor: 1000}
 	case benchBurst + " all-bound":
 		return gate{factor: 1.5, floor: 100}
 	case benchLifecycle + " expand", benchLifecycle + " snapshot", benchLifecycle + " restore", benchLifecycle + " delete":
-		return gate{factor: 1.5, floor: 100}
+		return gate{factor: 1.5, floor: 100, paced: true}
 	case benchZone + " conflict":
 		if s.Labels[LabelMode] == modeLate { // Any other mode's rate is chance.
 			return gate{factor: 1, floor: 0.1, random: true}
@@ -45,4 +47,19 @@ func (s Series) gate() gate {
 		return gate{descriptive: true}
 	}
 	return gate{}
+}
+
+// mostDrift caps what is put down to the host, so that a lagging watch cannot hide a large slowdown.
+const mostDrift = 1.5
+
+// drift is how many times slower the host was in the run whose figure is higher, and at least 1.
+func (s *seriesChange) drift() float64 {
+	high, low := s.after.WatchLag, s.before.WatchLag
+	if !s.rose() {
+		high, low = low, high
+	}
+	if !s.after.gate().paced || low <= 0 {
+		return 1
+	}
+	return min(max(high/low, 1), mostDrift)
 }
