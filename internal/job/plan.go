@@ -52,8 +52,8 @@ func printPlan(out io.Writer, t *target, items []suites.Item) error {
 		fmt.Fprintf(&text, ", and %d checks' own", own)
 	}
 	fmt.Fprintf(&text, ".\nThey would make pods of %s, claims, snapshots, quotas, static volumes with nothing behind them, and\n", t.Image)
-	class := cmp.Or(t.BaseClass.Name, "the driver file's class")
-	fmt.Fprintf(&text, "copies of %s, each labelled %s=RUN. The checks provision up to %d volumes in all.\n", class, fixtures.RunLabel, together.Claims)
+	class := cmp.Or(t.BaseClass.Name, "(the driver file's)")
+	fmt.Fprintf(&text, "copies of class %s, each labelled %s=RUN. The checks provision up to %d volumes in all.\n", class, fixtures.RunLabel, together.Claims)
 	fmt.Fprintf(&text, "The most held at once: %d claims and %s, plus snapshots of them. Nothing was made.\n", claims, &size)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(table, text.String()); err != nil {
