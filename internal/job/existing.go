@@ -99,9 +99,6 @@ func (j *job) openExisting(ctx context.Context) (_ *target, err error) {
 	if t.environment, err = j.environment(c, nodes); err != nil {
 		return nil, err
 	}
-	if len(c.Workers) == 0 {
-		c.Withhold(c.Lacks(fixtures.NodeStatus), fixtures.Pressure)
-	}
 	if c.Has(fixtures.Pressure) {
 		if err := c.DiscoverStatsPeriod(ctx); err != nil {
 			return nil, err
