@@ -154,7 +154,9 @@ func (w *wipes) timeFillsOf(claim *corev1.PersistentVolumeClaim, holder *corev1.
 	speed, memory := map[string]*series{}, map[string]*series{}
 	for _, method := range methods {
 		speed[method] = w.series("fill", reports.MiBPerSecond, w.labels(method, size))
-		memory[method] = w.series("memory", reports.MiB, w.labels(method, size), optional)
+		if method != wire.MethodShred {
+			memory[method] = w.series("memory", reports.MiB, w.labels(method, size))
+		}
 	}
 	allocated := false
 	for round := range w.Options.fillRounds() {
@@ -164,8 +166,8 @@ func (w *wipes) timeFillsOf(claim *corev1.PersistentVolumeClaim, holder *corev1.
 			}
 			result := w.fill(claim, holder, method)
 			speed[method].add(mebibytes(result.Bytes)/result.Seconds, round, "")
-			if method != wire.MethodShred {
-				memory[method].add(mebibytes(result.PeakRSS), round, "")
+			if peak := memory[method]; peak != nil {
+				peak.add(mebibytes(result.PeakRSS), round, "")
 			}
 			allocated = method != string(params.Discard)
 		}
