@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -17,14 +17,13 @@ const (
 	// ChunkSize is the most that one read or write moves.
 	ChunkSize = 1 << 20
 	workers   = 8
-	alignment = 4096
 )
 
 // buffers is shared by all streams, so that neither memory nor the disk's queue grows with their number.
 var buffers = sync.OnceValue(func() chan []byte {
 	free := make(chan []byte, workers)
-	for range workers {
-		free <- Aligned(ChunkSize)
+	for buffer := range slices.Chunk(Huge(workers*ChunkSize), ChunkSize) {
+		free <- buffer
 	}
 	return free
 })
@@ -36,13 +35,6 @@ func Warm() {
 		clear(buffer)
 		buffers() <- buffer
 	}
-}
-
-// Aligned returns zeroed memory that direct I/O accepts.
-func Aligned(size int) []byte {
-	b := make([]byte, size+alignment)
-	skip := int(-uintptr(unsafe.Pointer(&b[0])) % alignment)
-	return b[skip : skip+size]
 }
 
 // Files are the open files of some spans, by path.

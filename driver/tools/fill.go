@@ -38,7 +38,7 @@ func fill(ctx context.Context, device, method string) (wire.Fill, error) {
 	case string(params.Discard):
 		pass = func() error { return errors.Join(wipe.Clear(ctx, spans), disk.Device{Path: device}.Flush()) }
 	case wire.MethodCeiling:
-		chunk := disk.Aligned(disk.ChunkSize)
+		chunk := disk.Huge(disk.ChunkSize)
 		_, _ = rand.Read(chunk) // It never fails. Zeros could be cheaper for the disk.
 		pass = func() error { return wipe.Repeat(ctx, spans, chunk) }
 	case wire.MethodShred:
