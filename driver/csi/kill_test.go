@@ -18,7 +18,10 @@ import (
 
 func TestKilledCreateMakesOneVolume(t *testing.T) {
 	eachType(t, func(_ *testing.T, d *driver, thin bool) {
-		for i, script := range []string{"", `$real "$@"`} { // Before the commit, and after it.
+		// With no arguments it is LVM's shell, whose answer must not reach the server.
+		const commit = `if [ $# = 0 ]; then head -n 1 | $real 3>/dev/null; else $real "$@"; fi`
+		for i, script := range []string{"", commit} { // Before the commit, and after it.
+			d.restart()
 			c := claim{name: fmt.Sprint("v", i), size: 8 * mib, thin: thin}
 			d.killIn("lvm", script, func() error { _, err := d.tryCreate(c); return err })
 			d.create(c)

@@ -105,7 +105,9 @@ func TestReadOnlyRefusesWritesAndStatsCountThem(t *testing.T) {
 
 func TestCreateIsOneCommand(t *testing.T) {
 	eachType(t, func(t *testing.T, d *driver, thin bool) {
-		d.shim("lvm", `echo $1 >>commands; exec $real "$@"`)
+		// With no arguments it is LVM's shell.
+		d.shim("lvm", `[ $# = 0 ] || { echo $1 >>commands; exec $real "$@"; }
+while read -r verb rest; do echo $verb >>commands; echo $verb $rest; done | $real`)
 		d.create(d.create(claim{name: "v", size: 32 * mib, thin: thin}))
 		if commands, _ := os.ReadFile(d.path("commands")); string(commands) != "lvcreate\n" {
 			t.Fatalf("a create and its repeat ran %q", commands)

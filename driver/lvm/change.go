@@ -20,23 +20,29 @@ func each(flag string, values []string) (args []string) {
 
 var layout = []string{"--metadatasize", bytes(DataOffset - 1<<20), "--dataalignment", bytes(DataOffset)}
 
+// reshape runs a command that changes the group's devices, which a shell may remember as they were.
+func (g Group) reshape(ctx context.Context, verb string, args ...string) error {
+	g.shell.stop()
+	return g.run(ctx, verb, args...)
+}
+
 // Create makes the group of all its devices.
 func (g Group) Create(ctx context.Context) error {
-	return g.run(ctx, "vgcreate", slices.Concat(layout, []string{"-s", bytes(ExtentSize), "--setautoactivation", "n", g.Name}, g.devices)...)
+	return g.reshape(ctx, "vgcreate", slices.Concat(layout, []string{"-s", bytes(ExtentSize), "--setautoactivation", "n", g.Name}, g.devices)...)
 }
 
 // Add takes a device into the group.
 func (g Group) Add(ctx context.Context, device string) error {
-	return g.run(ctx, "vgextend", slices.Concat(layout, []string{g.Name, g.client.link(device)})...)
+	return g.reshape(ctx, "vgextend", slices.Concat(layout, []string{g.Name, g.client.link(device)})...)
 }
 
 // Resize makes the group use all of a device that has grown.
 func (g Group) Resize(ctx context.Context, device string) error {
-	return g.run(ctx, "pvresize", g.client.link(device))
+	return g.reshape(ctx, "pvresize", g.client.link(device))
 }
 
 // Remove removes a group that has no logical volumes.
-func (g Group) Remove(ctx context.Context) error { return g.run(ctx, "vgremove", g.Name) }
+func (g Group) Remove(ctx context.Context) error { return g.reshape(ctx, "vgremove", g.Name) }
 
 // Refresh brings the active devices into line with the metadata.
 func (g Group) Refresh(ctx context.Context) error { return g.run(ctx, "vgchange", "--refresh", g.Name) }
@@ -52,7 +58,11 @@ func (g Group) allocation(sign, target string, runs []Run) []string {
 
 // CreateThick makes an inactive volume on the given extents, and does not touch their contents.
 func (g Group) CreateThick(ctx context.Context, name string, runs []Run, tags []string) error {
-	return g.run(ctx, "lvcreate", slices.Concat([]string{"-an", "-Zn", "-Wn", "-n", name}, each("--addtag", tags), g.allocation("", g.Name, runs))...)
+	words := slices.Concat([]string{"lvcreate", "-an", "-Zn", "-Wn", "-n", name}, each("--addtag", tags), g.allocation("", g.Name, runs))
+	if fitsLine(words) {
+		return g.shell.run(ctx, words)
+	}
+	return g.run(ctx, words[0], words[1:]...)
 }
 
 // CreateThin makes an inactive volume in a pool.

@@ -2,7 +2,7 @@
 
 // Package lvm is the one place that runs LVM's programs.
 //
-// Every command names its own devices and has its own configuration, so it never sees the host's groups.
+// Every command is limited to its own devices and has its own configuration, so it never sees the host's groups.
 package lvm
 
 import (
@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plimsoll/plimsoll/driver/command"
 )
@@ -36,8 +38,14 @@ allocation { thin_pool_metadata_require_separate_pvs=0 zero_metadata=0 }
 backup { backup=0 archive=0 }
 `
 
-// Client holds the configuration of the commands.
-type Client struct{ dir string }
+// Client holds the configuration of the commands, and each group's shell.
+type Client struct {
+	dir      string
+	activate bool
+
+	mu     sync.Mutex
+	shells map[string]*shell
+}
 
 // NewClient makes a Client. Without activate, its commands change metadata only and never call device-mapper.
 func NewClient(activate bool) (*Client, error) {
@@ -45,19 +53,48 @@ func NewClient(activate bool) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, flag := &Client{dir}, 0
-	if activate {
-		flag = 1
-	}
-	text := fmt.Appendf(nil, configuration, flag, c.link(""))
-	if err := errors.Join(os.Mkdir(c.link(""), 0o700), os.WriteFile(filepath.Join(dir, "lvm.conf"), text, 0o600)); err != nil {
+	c := &Client{dir: dir, activate: activate, shells: map[string]*shell{}}
+	if err := errors.Join(os.Mkdir(c.link(""), 0o700), c.configure(dir)); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-// Close removes the configuration.
-func (c *Client) Close() error { return os.RemoveAll(c.dir) }
+func (c *Client) configure(dir string) error {
+	flag := 0
+	if c.activate {
+		flag = 1
+	}
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "lvm.conf"), fmt.Appendf(nil, configuration, flag, c.link("")), 0o600))
+}
+
+func environment(configured string) []string {
+	return []string{"LVM_SYSTEM_DIR=" + configured, "LVM_SUPPRESS_FD_WARNINGS=1", "DM_DISABLE_UDEV=1"}
+}
+
+// Close ends the shells, and removes the configuration.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.shells {
+		s.stop()
+	}
+	return os.RemoveAll(c.dir)
+}
+
+// shell returns a group's shell. One that knew other devices is ended.
+func (c *Client) shell(group string, devices []string) *shell {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if old := c.shells[group]; old != nil {
+		if slices.Equal(old.devices, devices) {
+			return old
+		}
+		old.stop()
+	}
+	c.shells[group] = &shell{client: c, devices: devices}
+	return c.shells[group]
+}
 
 // link is the name by which LVM knows a device. It lists a folder of such links, and not the far larger /dev.
 func (c *Client) link(device string) string {
@@ -69,6 +106,7 @@ type Group struct {
 	Name    string
 	client  *Client
 	devices []string
+	shell   *shell
 }
 
 // Group names a volume group, and the devices, directly under /dev, that its commands may look at.
@@ -83,12 +121,12 @@ func (c *Client) Group(name string, devices []string) (Group, error) {
 	if len(devices) == 0 {
 		return Group{}, errors.New("a volume group needs a device")
 	}
+	g.shell = c.shell(name, g.devices)
 	return g, nil
 }
 
 func (g Group) output(ctx context.Context, verb string, args ...string) ([]byte, error) {
-	env := []string{"LVM_SYSTEM_DIR=" + g.client.dir, "LVM_SUPPRESS_FD_WARNINGS=1", "DM_DISABLE_UDEV=1"}
-	return command.Run(ctx, env, "lvm", append([]string{verb, "--devices", strings.Join(g.devices, ",")}, args...)...)
+	return command.Run(ctx, environment(g.client.dir), "lvm", append([]string{verb, "--devices", strings.Join(g.devices, ",")}, args...)...)
 }
 
 func (g Group) run(ctx context.Context, verb string, args ...string) error {
