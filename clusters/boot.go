@@ -73,7 +73,8 @@ func (c *Cluster) startControlPlane(ctx context.Context, driver installation) er
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.initControlPlane(ctx) })
 	group.Go(func() error {
-		if _, err := c.Exec(ctx, c.ControlPlane(), "sh", "-c", "until systemctl is-active --quiet kubelet; do sleep 0.2; done"); err != nil {
+		// The kubelet makes this folder as it starts. Asking systemd would keep a slow host busy.
+		if _, err := c.Exec(ctx, c.ControlPlane(), "sh", "-c", "until [ -d /var/lib/kubelet/pods ]; do sleep 0.2; done"); err != nil {
 			return err
 		}
 		return c.onEachNode(ctx, load)
