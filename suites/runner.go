@@ -152,6 +152,14 @@ func fail(t *T, outcome *reports.Check, err error) {
 	}
 }
 
+// Unjudged is how a reported check ended before judge saw it.
+func (r *Runner) Unjudged(outcome reports.Check) reports.Status {
+	if _, known := r.KnownFailures[outcome.ID]; known && outcome.Status == reports.Failed && outcome.KnownFailure == "" {
+		return reports.Passed
+	}
+	return outcome.Status
+}
+
 // judge applies the list of known failures. One that passes fails, so that the list cannot go stale.
 func (r *Runner) judge(outcome reports.Check) reports.Check {
 	switch why, known := r.KnownFailures[outcome.ID]; {

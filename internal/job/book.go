@@ -97,10 +97,7 @@ func (b *book) setCapabilities(runner suites.Runner, items []suites.Item) {
 	defer b.mu.Unlock()
 	c, ended := runner.Cluster, map[string]reports.Status{}
 	for _, check := range b.results.Checks {
-		ended[check.ID] = check.Status
-		if runner.KnownFailures[check.ID] != "" && check.Status == reports.Failed && check.KnownFailure == "" {
-			ended[check.ID] = reports.Passed // It failed the run by passing.
-		}
+		ended[check.ID] = runner.Unjudged(check)
 	}
 	for _, feature := range fixtures.Capabilities() {
 		capability := reports.Capability{Name: string(feature), Declared: c.Declared.Has(feature), Observed: reports.Untested}
