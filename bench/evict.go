@@ -122,7 +122,7 @@ func (e *evictions) attempt(t *fixtures.T, group int, node fixtures.Node, steady
 	e.try(t, group, owed, func(tr *trial) {
 		create(tr, e.pods, pod)
 		e.pods.First(tr.T, pod.Name, "to be running", fixtures.IsRunning)
-		tr.T = tr.Within(node.EvictionBound() + 40*time.Second) // Another eviction can hold up the loop for that long.
+		tr.T = tr.Within(node.EvictionWait())
 		measure(tr, pod)
 	})
 	remove(t, e.pods, pod)

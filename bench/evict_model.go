@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 // decisionPeriod is the eviction manager's pause between passes, which cannot be configured.
@@ -52,5 +52,5 @@ func predict(draw func(age float64) float64, ages []float64) (mean float64, quan
 	for i := 0; i < len(draws); i += perPercent {
 		quantiles = append(quantiles, draws[i])
 	}
-	return infer.Mean(draws), quantiles
+	return stats.Mean(draws), quantiles
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/plimsoll/plimsoll/bench/stats"
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -96,9 +95,9 @@ func (s *series) result() reports.Series {
 	case len(s.Samples) == 0:
 		result.Invalid = "it has no samples"
 	case s.lag != nil:
-		result.WatchLag, result.Invalid = s.lag.judge(infer.Median(s.Samples)*millis(s.tick()), s.prompt)
+		result.WatchLag, result.Invalid = s.lag.judge(stats.Median(s.Samples)*millis(s.tick()), s.prompt)
 	}
-	result.Summary = stats.Summarize(result)
+	result.Summary = result.Summarize()
 	return result
 }
 
@@ -121,10 +120,10 @@ func (l *lag) judge(result float64, prompt bool) (roundTrip float64, invalid str
 	if len(l.roundTrip) == 0 {
 		return 0, "the watch's lag was not measured"
 	}
-	roundTrip = infer.Median(l.roundTrip)
+	roundTrip = stats.Median(l.roundTrip)
 	late := roundTrip
 	if prompt {
-		late = infer.Median(l.trailing)
+		late = stats.Median(l.trailing)
 	}
 	if late > result/2 {
 		invalid = fmt.Sprintf("the watch lagged by %.1f ms, which is over half of the result, %.1f ms", late, result)

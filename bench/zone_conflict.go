@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/storage/volume"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/reports"
 )
@@ -93,7 +93,7 @@ func (m zoneMode) runImmediate() {
 				continue
 			}
 			chances = append(chances, m.chance(volumes[i], m.zones))
-			m.conflict.Predicted = new(infer.Mean(chances))
+			m.conflict.Predicted = new(stats.Mean(chances))
 			if m.reaches(zoneOf(u.pod), volumes[i]) {
 				others = append(others, u)
 				continue

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 // alpha bounds the chance that sampling noise alone raises an alarm in a comparison.
@@ -129,15 +129,15 @@ func (c *Comparison) judge() {
 	for i := range c.series {
 		s := &c.series[i]
 		if s.test(); s.finding == tooFew {
-			judged, least = append(judged, s), append(least, infer.SmallestP(len(s.before.draws()), len(s.after.draws())))
+			judged, least = append(judged, s), append(least, stats.SmallestP(len(s.before.draws()), len(s.after.draws())))
 		}
 	}
-	family := infer.Testable(least, alpha)
+	family := stats.Testable(least, alpha)
 	ps := make([]float64, len(family))
 	for n, i := range family {
 		ps[n] = judged[i].p
 	}
-	for n, p := range infer.Holm(ps) {
+	for n, p := range stats.Holm(ps) {
 		judged[family[n]].p, judged[family[n]].finding = p, withinNoise
 	}
 	for _, s := range judged {
@@ -163,10 +163,10 @@ func (s *seriesChange) test() {
 	g := s.after.gate()
 	high, low := s.draws()
 	if s.after.Unit == Ratio {
-		s.p = infer.RateExceeds(high, low)
+		s.p = stats.RateExceeds(high, low)
 	} else {
 		// Half the allowance: a test against all of it would miss a real slowdown just beyond it.
-		s.p = infer.Exceeds(high, low, math.Sqrt(max(1, g.factor))*s.drift())
+		s.p = stats.Exceeds(high, low, math.Sqrt(max(1, g.factor))*s.drift())
 	}
 	switch {
 	case !g.descriptive && s.timesOutMore():

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 // comparisonView is the content that all three renderings share.
@@ -212,13 +212,13 @@ func (s *seriesChange) change() (change, interval string) {
 	if notFinite(before.Value) || notFinite(after.Value) {
 		return absent, absent
 	}
-	e := infer.Difference(before, after)
+	e := stats.Difference(before, after)
 	format := func(v float64) string { return fmt.Sprintf("%+.3g %s", v, s.after.Unit) }
 	switch {
 	case s.after.Unit == Ratio:
 		format = func(v float64) string { return fmt.Sprintf("%+.0f pt", 100*v) }
 	case before.Value > 0 && after.Value > 0:
-		e = infer.Ratio(before, after)
+		e = stats.Ratio(before, after)
 		format = func(v float64) string { return fmt.Sprintf("%+.0f%%", 100*(v-1)) }
 	}
 	if e.Confidence == 0 {

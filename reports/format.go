@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 const absent = "–"
@@ -82,7 +82,7 @@ func (u Unit) optional(v *float64) string {
 }
 
 // interval reads "39.1 to 44 ms", and names a confidence below the usual one.
-func (u Unit) interval(e infer.Estimate) string {
+func (u Unit) interval(e stats.Estimate) string {
 	if e.Confidence == 0 {
 		return absent
 	}
@@ -90,8 +90,8 @@ func (u Unit) interval(e infer.Estimate) string {
 	return number(e.Low*factor) + " to " + number(e.High*factor) + unit + lowConfidence(e)
 }
 
-func lowConfidence(e infer.Estimate) string {
-	if e.Confidence >= infer.Confidence {
+func lowConfidence(e stats.Estimate) string {
+	if e.Confidence >= stats.Confidence {
 		return ""
 	}
 	return fmt.Sprintf(" (at %.0f%%)", 100*e.Confidence)

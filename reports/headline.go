@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 // headline is one of the five figures that open a report.
@@ -100,7 +100,7 @@ func (r *Results) fillRatios(fill Series) string {
 	peers := r.series(benchWipe, "fill").where(LabelType, fill.Labels[LabelType]).where(LabelSize, fill.Labels[LabelSize])
 	ratio := func(method, format string, factor float64) string {
 		for _, peer := range peers.where(LabelMethod, method) {
-			if v := fill.estimate().Value / peer.estimate().Value; infer.Finite(v) && v > 0 && peer.flaw() == "" {
+			if v := fill.estimate().Value / peer.estimate().Value; stats.Finite(v) && v > 0 && peer.flaw() == "" {
 				return fmt.Sprintf(format, v*factor)
 			}
 		}

@@ -4,10 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
-// Summarize describes the series from its samples, whatever its Summary holds.
+// Summarize describes the series from its samples, whatever its Summary holds. It gives no figure that they cannot
+// support, ranks timeouts as worse than any sample, and counts a group of correlated samples as one draw.
 func (s Series) Summarize() Summary {
 	values := s.values()
 	summary := Summary{N: len(values)}
@@ -18,20 +19,20 @@ func (s Series) Summarize() Summary {
 	if typical.Confidence > 0 {
 		summary.CI = &Interval{Low: typical.Low, High: typical.High, Confidence: typical.Confidence}
 	}
-	summary.Mean = known(infer.Mean(values))
+	summary.Mean = known(stats.Mean(values))
 	if s.Unit == Ratio {
 		return summary
 	}
 	summary.Min, summary.Max = known(slices.Min(values)), known(slices.Max(values))
 	summary.P50 = known(typical.Value)
-	summary.P90 = known(infer.Percentile(values, 90))
-	summary.P95 = known(infer.Percentile(values, 95))
-	summary.P99 = known(infer.Percentile(values, 99))
+	summary.P90 = known(stats.Percentile(values, 90))
+	summary.P95 = known(stats.Percentile(values, 95))
+	summary.P99 = known(stats.Percentile(values, 99))
 	return summary
 }
 
 func known(v float64) *float64 {
-	if !infer.Finite(v) {
+	if !stats.Finite(v) {
 		return nil
 	}
 	return &v
@@ -55,24 +56,24 @@ func (s Series) values() []float64 {
 
 // draws is one value for each independent trial or group.
 func (s Series) draws() []float64 {
-	reduce := infer.Median
+	reduce := stats.Median
 	if s.Unit == Ratio {
-		reduce = infer.Mean
+		reduce = stats.Mean
 	}
-	return infer.Draws(s.values(), s.Groups, reduce)
+	return stats.Draws(s.values(), s.Groups, reduce)
 }
 
 // estimate is the typical figure: the rate of a Ratio, and the median otherwise.
-func (s Series) estimate() infer.Estimate {
+func (s Series) estimate() stats.Estimate {
 	values, draws := s.values(), s.draws()
 	if s.Unit != Ratio {
-		return infer.EstimateMedian(values, draws)
+		return stats.EstimateMedian(values, draws)
 	}
-	rate := infer.Wilson(infer.Mean(values), len(draws))
+	rate := stats.Wilson(stats.Mean(values), len(draws))
 	if s.Timeouts > 0 {
 		// A timeout could have gone either way, so the interval covers both.
-		least := infer.Mean(slices.Concat(s.Samples, make([]float64, s.Timeouts)))
-		rate.Low = infer.Wilson(least, len(draws)).Low
+		least := stats.Mean(slices.Concat(s.Samples, make([]float64, s.Timeouts)))
+		rate.Low = stats.Wilson(least, len(draws)).Low
 	}
 	return rate
 }
@@ -85,7 +86,7 @@ func (s Series) flaw() string {
 	return s.Invalid
 }
 
-func notFinite(v float64) bool { return !infer.Finite(v) }
+func notFinite(v float64) bool { return !stats.Finite(v) }
 
 // settled is the series as it is saved and shown. JSON has no NaN or infinity,
 // and one such sample must not cost the whole run its results.

@@ -1,6 +1,6 @@
-// Package infer draws conclusions from samples without assuming a distribution.
+// Package stats draws conclusions from samples without assuming a distribution.
 // A trial that timed out is an infinite value, so that it is ranked and not dropped.
-package infer
+package stats
 
 import (
 	"math"

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/driver/params"
+	"github.com/plimsoll/plimsoll/internal/topology"
 )
 
 // snapshotNodeLabel is where the snapshot controller records a snapshot's node.
@@ -41,7 +42,7 @@ func eligible(all []offer, nodes []corev1.Node, topologies []corev1.TopologySele
 	var usable, unusable, empty []offer
 	for i := range nodes {
 		node := &nodes[i]
-		if !allowed(node.Labels, topologies) {
+		if !topology.Allows(topologies, node.Labels) {
 			continue
 		}
 		switch at := slices.IndexFunc(all, func(o offer) bool { return o.node == node.Name }); {
@@ -65,16 +66,6 @@ func eligible(all []offer, nodes []corev1.Node, topologies []corev1.TopologySele
 func takesPods(node *corev1.Node) bool {
 	return !node.Spec.Unschedulable && slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	})
-}
-
-func allowed(labels map[string]string, topologies []corev1.TopologySelectorTerm) bool {
-	unmet := func(e corev1.TopologySelectorLabelRequirement) bool {
-		value, ok := labels[e.Key]
-		return !ok || !slices.Contains(e.Values, value)
-	}
-	return len(topologies) == 0 || slices.ContainsFunc(topologies, func(t corev1.TopologySelectorTerm) bool {
-		return len(t.MatchLabelExpressions) > 0 && !slices.ContainsFunc(t.MatchLabelExpressions, unmet)
 	})
 }
 

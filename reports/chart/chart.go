@@ -152,5 +152,3 @@ func thin[T any](items []T, n int) []T {
 	}
 	return kept
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 const maxPoints = 400
@@ -50,7 +52,7 @@ func drawLines(y Axis, lines []Line, height vg.Length, setX func(*plot.Axis)) Ch
 	var legend []Key
 	description := y.Title
 	for _, l := range lines {
-		points := slices.DeleteFunc(slices.Clone(l.Points), func(p Point) bool { return !finite(p.X) || !finite(p.Y) })
+		points := slices.DeleteFunc(slices.Clone(l.Points), func(p Point) bool { return !stats.Finite(p.X) || !stats.Finite(p.Y) })
 		if len(points) == 0 {
 			continue
 		}

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/plimsoll/plimsoll/bench/stats"
 )
 
 const rowHeight vg.Length = 44
@@ -43,7 +45,7 @@ func (r Row) values() []float64 {
 	for _, s := range r.Spans {
 		values = append(values, s.To)
 	}
-	return slices.DeleteFunc(values, func(v float64) bool { return !finite(v) })
+	return slices.DeleteFunc(values, func(v float64) bool { return !stats.Finite(v) })
 }
 
 // Rows draws bars, timelines or strips of samples along one axis. Strips whose
@@ -107,24 +109,24 @@ func (rows rowPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		bar(Grid, c.Min.X, c.Max.X)
 		for _, s := range r.Spans {
-			if finite(s.From) && finite(s.To) {
+			if stats.Finite(s.From) && stats.Finite(s.To) {
 				bar(s.Colour, x(s.From), max(x(s.To), x(s.From)+1.5))
 			}
 		}
 		for n, v := range thin(slices.Sorted(slices.Values(r.Dots)), maxDots) {
 			// The golden ratio spreads neighbours evenly, and the same way every time.
 			_, spread := math.Modf(0.5 + float64(n)*math.Phi)
-			if finite(v) {
+			if stats.Finite(v) {
 				c.DrawGlyphNoClip(dot(r.Colour, 2.4), vg.Point{X: x(v), Y: y + vg.Length(11*(spread-0.5))})
 			}
 		}
-		if r.High > r.Low && finite(r.High-r.Low) {
+		if r.High > r.Low && stats.Finite(r.High-r.Low) {
 			c.StrokeLine2(ink, x(r.Low), y, x(r.High), y)
 			c.StrokeLine2(ink, x(r.Low), y-3, x(r.Low), y+3)
 			c.StrokeLine2(ink, x(r.High), y-3, x(r.High), y+3)
 		}
 		for _, v := range r.Marks {
-			if finite(v) {
+			if stats.Finite(v) {
 				c.StrokeLine2(draw.LineStyle{Color: Ink, Width: 2}, x(v), y-10, x(v), y+10)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/plimsoll/plimsoll/bench/stats/infer"
+	"github.com/plimsoll/plimsoll/bench/stats"
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/internal/cli"
 	"github.com/plimsoll/plimsoll/internal/driverfile"
@@ -186,8 +186,8 @@ func (s *session) calibrate(ctx context.Context) error {
 	}
 	samples := slices.Sorted(slices.Values(idleSeries(mixed).Samples))
 	plain, _ := slices.BinarySearch(samples, delay)
-	median := func(ms []float64) infer.Estimate { return infer.EstimateMedian(ms, ms) }
-	moved := infer.Difference(median(samples[:plain]), median(samples[plain:]))
+	median := func(ms []float64) stats.Estimate { return stats.EstimateMedian(ms, ms) }
+	moved := stats.Difference(median(samples[:plain]), median(samples[plain:]))
 	fmt.Fprintf(&s.findings, "a %d ms delay moves the median by %.1f ms (95%% CI %.1f to %.1f; %d claims without it, %d with)\n",
 		delay, moved.Value, moved.Low, moved.High, plain, len(samples)-plain)
 	return nil
