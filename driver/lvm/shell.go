@@ -25,7 +25,7 @@ log { report_command_log=1 command_log_selection="all" command_log_cols="log_typ
 report { output_format="json" }
 `
 
-// shellLife is the number of commands that one process runs, as it keeps a history of them.
+// shellLife is the number of commands that one process runs, which bounds what LVM leaks.
 const shellLife = 1000
 
 // The shell has quoting of its own, and takes fewer than 64 words.
@@ -108,7 +108,9 @@ func (s *shell) start(ctx context.Context) (*shellProcess, error) {
 		return nil, err
 	}
 	defer func() { _ = writer.Close() }()
-	p := &shellProcess{cmd: command.New(ctx, append(environment(dir), "LVM_REPORT_FD=3"), "lvm"), reports: reports, decoder: json.NewDecoder(reports)}
+	// With no home that it can write to, it saves no history.
+	env := append(environment(dir), "LVM_REPORT_FD=3", "HOME="+os.DevNull)
+	p := &shellProcess{cmd: command.New(ctx, env, "lvm"), reports: reports, decoder: json.NewDecoder(reports)}
 	p.cmd.ExtraFiles, p.cmd.Stderr = []*os.File{writer}, &p.stderr
 	if p.input, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
@@ -153,7 +155,7 @@ func (p *shellProcess) outcome() error {
 	}
 	said := []string{"failed."}
 	for _, entry := range report.Log {
-		if entry.Type == "error" {
+		if entry.Type == "error" || entry.Type == "warn" {
 			said = append(said, entry.Message)
 		}
 	}
