@@ -120,11 +120,13 @@ func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
 		return args(arg{"leader-elect", "false"}, arg{"kube-api-qps", fmt.Sprint(qps)}, arg{"kube-api-burst", fmt.Sprint(burst)})
 	}
 	limits := r.Config.RateLimits
+	// etcd gives up on a request after 5 s and two election timeouts, which it allows up to 50 s.
+	election := min(max(r.scaled(time.Second), time.Second), 50*time.Second).Milliseconds()
 	patch := fmt.Sprintf("kind: ClusterConfiguration\napiServer: {extraArgs: %s}\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
 		args(arg{"enable-priority-and-fairness", "false"}, arg{"max-requests-inflight", "0"}, arg{"max-mutating-requests-inflight", "0"}),
 		limited(limits.ControllerManager.QPS, limits.ControllerManager.Burst), limited(limits.Scheduler.QPS, limits.Scheduler.Burst),
 		// etcd shares one disk with the volumes under test, whose syncs would otherwise be in every figure.
-		args(arg{"unsafe-no-fsync", "true"}))
+		args(arg{"unsafe-no-fsync", "true"}, arg{"election-timeout", fmt.Sprint(election)}, arg{"heartbeat-interval", fmt.Sprint(election / 10)}))
 	if v4 {
 		patch += "\nencryptionAlgorithm: ECDSA-P256"
 	}

@@ -46,6 +46,7 @@ func TestWorkersAreDealtAmongZones(t *testing.T) {
 func TestPatchesCarryTheSettingsInEachFormat(t *testing.T) {
 	r := Record{Config: config.Default()}
 	r.Config.RateLimits.ControllerManager, r.Config.RateLimits.Scheduler = config.RateLimit{QPS: 20, Burst: 30}, config.RateLimit{QPS: 50, Burst: 100}
+	r.Config.TimeoutScale = 100
 	cluster := r.KindConfig("/state")
 	got := map[string]string{}
 	for _, patch := range append(cluster.KubeadmConfigPatches, cluster.Nodes[0].KubeadmConfigPatches...) {
@@ -60,6 +61,7 @@ func TestPatchesCarryTheSettingsInEachFormat(t *testing.T) {
 		{"v1beta3 ClusterConfiguration", `"controllerManager":{"extraArgs":{"kube-api-burst":"30","kube-api-qps":"20",`},
 		{"v1beta3 ClusterConfiguration", `"scheduler":{"extraArgs":{"kube-api-burst":"100","kube-api-qps":"50",`},
 		{"v1beta4 ClusterConfiguration", `{"name":"kube-api-qps","value":"50"},{"name":"kube-api-burst","value":"100"}]`},
+		{"v1beta3 ClusterConfiguration", `"election-timeout":"50000","heartbeat-interval":"5000"`},
 		{"v1beta3 InitConfiguration", `"kubeletExtraArgs":{"volume-stats-agg-period":"1s"}`},
 		{"v1beta4 InitConfiguration", `"kubeletExtraArgs":[{"name":"volume-stats-agg-period","value":"1s"}]`},
 		{" KubeletConfiguration", `"volumeStatsAggPeriod":"1m0s"`},
