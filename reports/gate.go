@@ -1,5 +1,7 @@
 package reports
 
+import "math"
+
 // gate says what it takes for a series to count as worse. The samples of one
 // run cannot show how much runs differ, so that allowance is stated here.
 type gate struct {
@@ -52,14 +54,16 @@ func (s Series) gate() gate {
 // mostDrift caps what is put down to the host, so that a lagging watch cannot hide a large slowdown.
 const mostDrift = 1.5
 
-// drift is how many times slower the host was in the run whose figure is higher, and at least 1.
+// drift is how many times slower the host was in the run whose figure is higher. A faster host takes away at most half
+// of the allowance, since a driver that mostly waits on its backend gains nothing from one.
 func (s *seriesChange) drift() float64 {
 	high, low := s.after.WatchLag, s.before.WatchLag
 	if !s.rose() {
 		high, low = low, high
 	}
-	if !s.after.gate().paced || low <= 0 {
+	g := s.after.gate()
+	if !g.paced || min(high, low) <= 0 {
 		return 1
 	}
-	return min(max(high/low, 1), mostDrift)
+	return min(max(high/low, 1/math.Sqrt(g.factor)), mostDrift)
 }
