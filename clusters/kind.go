@@ -38,9 +38,9 @@ spec:
 
 // componentPatch keeps the kubelet from killing a part of the control plane for being slow, which on a busy host only
 // makes it slower. It also trades some memory for fewer garbage collections, which would be in every figure.
-func componentPatch(name string) stateFile {
+func componentPatch(name, cpu string) stateFile {
 	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null,
-  env: [{name: GOGC, value: "400"}, {name: GOMEMLIMIT, value: 900MiB}]}]}
+  resources: {requests: {cpu: ` + cpu + `}}, env: [{name: GOGC, value: "400"}, {name: GOMEMLIMIT, value: 900MiB}]}]}
 `}
 }
 

@@ -137,7 +137,9 @@ func (c *Cluster) writeState(binary string) error {
 	files := filepath.Join(c.dir, "files")
 	err := os.MkdirAll(filepath.Join(c.dir, "shared"), 0o755)
 	for _, file := range []stateFile{
-		componentPatch("etcd"), componentPatch("kube-apiserver"), componentPatch("kube-controller-manager"), componentPatch("kube-scheduler"),
+		// All wait on etcd, which kubeadm's share of a busy host would starve. With CoreDNS these fit on one core.
+		componentPatch("etcd", "400m"), componentPatch("kube-apiserver", "300m"),
+		componentPatch("kube-controller-manager", "100m"), componentPatch("kube-scheduler", "100m"),
 		{"patches/corednsdeployment.yaml", coreDNSPatch},
 		{"containerd.sh", containerdScript},
 		{containerdDropIns + "/plimsoll.conf", containerdDropIn},
