@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/plimsoll/plimsoll/bench/stats"
 )
@@ -112,12 +113,7 @@ func (s Series) count() string {
 	return text
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func duration(seconds float64) string {
 	if seconds < 60 {

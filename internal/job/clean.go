@@ -31,11 +31,11 @@ func Clean(ctx context.Context, o Options, run string, display *progress.Display
 	var errs []error
 	for _, id := range slices.Sorted(maps.Keys(left)) {
 		if o.DryRun {
-			display.Printf("run %s has %d objects", id, left[id])
+			display.Printf("run %s has %s", id, plural(left[id], "object"))
 			continue
 		}
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-		errs = append(errs, display.Step(fmt.Sprintf("remove the %d objects of run %s", left[id], id), func(*progress.Task) error { return c.Clean(ctx, id) }))
+		errs = append(errs, display.Step(fmt.Sprintf("remove the %s of run %s", plural(left[id], "object"), id), func(*progress.Task) error { return c.Clean(ctx, id) }))
 		cancel()
 	}
 	return errors.Join(errs...)

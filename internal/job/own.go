@@ -59,8 +59,8 @@ func (j *job) up(ctx context.Context, spec clusters.Spec) (*clusters.Cluster, er
 		return nil, fmt.Errorf("the images are not built, and %s is too little time for that: run `make images` first", time.Until(deadline).Round(time.Second))
 	}
 	shape := j.config.Cluster
-	j.display.Printf("cluster %s: %d workers in %d zones on %s, images by %s, driver %s",
-		spec.Name, shape.Workers, shape.Zones, host.Engine, host.Images.Source, j.driverName())
+	j.display.Printf("cluster %s: %s in %s on %s, images by %s, driver %s",
+		spec.Name, plural(shape.Workers, "worker"), plural(shape.Zones, "zone"), host.Engine, host.Images.Source, j.driverName())
 	return host.Up(ctx, spec)
 }
 

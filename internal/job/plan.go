@@ -37,7 +37,7 @@ func printPlan(out io.Writer, t *target, items []suites.Item) error {
 		if h.Claims == 0 {
 			fmt.Fprintf(&text, "%s\tno storage\n", item.ID)
 		} else {
-			fmt.Fprintf(&text, "%s\t%d claims, %s\n", item.ID, h.Claims, &size)
+			fmt.Fprintf(&text, "%s\t%s, %s\n", item.ID, plural(h.Claims, "claim"), &size)
 		}
 		if item.Touches == suites.TheWholeCluster {
 			alone = fixtures.Holding{Claims: max(alone.Claims, h.Claims), Units: max(alone.Units, h.Size())}

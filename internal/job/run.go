@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -49,8 +50,8 @@ func (j *job) run(ctx context.Context, book *book) error {
 	}
 	book.setEnvironment(t.environment)
 	e := t.environment
-	j.display.Printf("run %s: Kubernetes %s, driver %s, %d nodes, %d zones, claims of %s, %d checks at a time",
-		t.Run, e.Kubernetes, e.Driver, e.Nodes, e.Zones, &t.Unit, t.limits.Parallel)
+	j.display.Printf("run %s: Kubernetes %s, driver %s, %s, %s, claims of %s, %s at a time",
+		t.Run, e.Kubernetes, e.Driver, plural(e.Nodes, "node"), plural(e.Zones, "zone"), &t.Unit, plural(t.limits.Parallel, "check"))
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -137,3 +138,5 @@ func DryRun(ctx context.Context, o Options, out io.Writer, display *progress.Dis
 	defer t.Close()
 	return printPlan(out, t, j.selected(t))
 }
+
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
