@@ -53,7 +53,7 @@ func (c *Cluster) bundled(set images.Set) installation {
 				return err
 			}
 			objects, err := deploy.Objects(deploy.Options{
-				Owner: c.Owner, APIServer: c.ControlPlane() + ":6443", Image: set.Driver.Name,
+				Owner: c.Owner, APIServer: c.apiServer(), Image: set.Driver.Name,
 				ProvisionerImage: set.Provisioner.Name, SnapshotterImage: set.Snapshotter.Name, ResizerImage: set.Resizer.Name,
 			})
 			if err != nil {
@@ -65,8 +65,11 @@ func (c *Cluster) bundled(set images.Set) installation {
 	}
 }
 
+// apiServer is where a pod on the nodes' network reaches the API server without kube-proxy.
+func (c *Cluster) apiServer() string { return c.ControlPlane() + ":6443" }
+
 func (c *Cluster) applySnapshotController(ctx context.Context, set images.Set, distributed bool) error {
-	objects, err := deploy.SnapshotController(set.SnapshotController.Name, distributed)
+	objects, err := deploy.SnapshotController(set.SnapshotController.Name, c.apiServer(), distributed)
 	if err != nil {
 		return err
 	}

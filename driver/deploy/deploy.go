@@ -62,24 +62,17 @@ func Objects(o Options) ([]*unstructured.Unstructured, error) {
 	if slices.Contains([]string{o.Owner, o.Image, o.ProvisionerImage, o.SnapshotterImage, o.ResizerImage}, "") {
 		return nil, fmt.Errorf("the driver needs an owner and all four images, and got %+v", o)
 	}
-	v := values{Options: o}
-	if o.APIServer != "" {
-		var err error
-		if v.APIHost, v.APIPort, err = net.SplitHostPort(o.APIServer); err != nil {
-			return nil, fmt.Errorf("the API server's address: %w", err)
-		}
-	}
 	crds, err := readCRDs("crds")
 	if err != nil {
 		return nil, err
 	}
-	rest, err := render(v, "namespace.yaml", "rbac.yaml", "node.yaml", "controller.yaml")
+	rest, err := render(values{Options: o}, "namespace.yaml", "rbac.yaml", "node.yaml", "controller.yaml")
 	return append(crds, rest...), err
 }
 
 // SnapshotController gives the snapshot CRDs and the upstream controller, which serve any driver. A driver that takes
-// snapshots on each node, as the bundled one does, needs it distributed.
-func SnapshotController(image string, distributed bool) ([]*unstructured.Unstructured, error) {
+// snapshots on each node, as the bundled one does, needs it distributed. apiServer is as in Options.
+func SnapshotController(image, apiServer string, distributed bool) ([]*unstructured.Unstructured, error) {
 	if image == "" {
 		return nil, errors.New("the snapshot controller needs an image")
 	}
@@ -90,7 +83,7 @@ func SnapshotController(image string, distributed bool) ([]*unstructured.Unstruc
 	for _, crd := range crds {
 		crd.SetAnnotations(map[string]string{approvalAnnotation: snapshotApproval})
 	}
-	rest, err := render(values{Options: Options{Image: image}, Distributed: distributed}, "namespace.yaml", "snapshot-controller.yaml")
+	rest, err := render(values{Options: Options{Image: image, APIServer: apiServer}, Distributed: distributed}, "namespace.yaml", "snapshot-controller.yaml")
 	return append(crds, rest...), err
 }
 
@@ -111,6 +104,12 @@ func readCRDs(dir string) ([]*unstructured.Unstructured, error) {
 }
 
 func render(v values, names ...string) ([]*unstructured.Unstructured, error) {
+	if v.APIServer != "" {
+		var err error
+		if v.APIHost, v.APIPort, err = net.SplitHostPort(v.APIServer); err != nil {
+			return nil, fmt.Errorf("the API server's address: %w", err)
+		}
+	}
 	quote := func(s string) (string, error) {
 		quoted, err := json.Marshal(s)
 		return string(quoted), err

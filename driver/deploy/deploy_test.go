@@ -44,7 +44,7 @@ func TestMissingOptionsAreRefused(t *testing.T) {
 }
 
 func TestSnapshotCRDsAreApproved(t *testing.T) {
-	objects, err := SnapshotController("image", true)
+	objects, err := SnapshotController("image", "", true)
 	if err != nil {
 		t.Fatal(err)
 	}
