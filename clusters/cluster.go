@@ -83,3 +83,6 @@ func (c *Cluster) Restart(ctx context.Context, node string) error {
 func (r Record) scaled(d time.Duration) time.Duration {
 	return time.Duration(float64(d) * r.Config.TimeoutScale)
 }
+
+// stretched is scaled, for a wait that a small timeoutScale must not shorten.
+func (r Record) stretched(d time.Duration) time.Duration { return max(r.scaled(d), d) }

@@ -19,7 +19,7 @@ import (
 // Down removes the cluster and all that it made. It goes on after ctx is cancelled.
 func (c *Cluster) Down(ctx context.Context) error {
 	defer c.Release()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(c.scaled(3*time.Minute), 3*time.Minute))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.stretched(3*time.Minute))
 	defer cancel()
 	err := c.step("remove cluster "+c.Name, func() error {
 		removed := make(chan error, 1)

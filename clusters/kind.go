@@ -15,6 +15,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
+	"github.com/plimsoll/plimsoll/internal/config"
 )
 
 // QuickStatsPeriod is the control plane kubelet's volumeStatsAggPeriod, so that one cluster shows eviction at two periods.
@@ -36,10 +37,10 @@ spec:
         - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
 `
 
-// componentPatch keeps the kubelet from killing a part of the control plane for being slow, which on a busy host only
-// makes it slower. It also trades some memory for fewer garbage collections, which would be in every figure.
+// componentPatch keeps the kubelet from probing a part of the control plane, or killing it for being slow, which on a busy
+// host only makes it slower. It also trades some memory for fewer garbage collections, which would be in every figure.
 func componentPatch(name, cpu string) stateFile {
-	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null,
+	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null, readinessProbe: null,
   resources: {requests: {cpu: ` + cpu + `}}, env: [{name: GOGC, value: "400"}, {name: GOMEMLIMIT, value: 900MiB}]}]}
 `}
 }
@@ -116,15 +117,17 @@ func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
 }
 
 func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
-	limited := func(qps, burst int) string {
-		return args(arg{"leader-elect", "false"}, arg{"kube-api-qps", fmt.Sprint(qps)}, arg{"kube-api-burst", fmt.Sprint(burst)})
+	limited := func(limit config.RateLimit, more ...arg) string {
+		return args(append([]arg{{"leader-elect", "false"}, {"kube-api-qps", fmt.Sprint(limit.QPS)}, {"kube-api-burst", fmt.Sprint(limit.Burst)}}, more...)...)
 	}
 	limits := r.Config.RateLimits
 	// etcd gives up on a request after 5 s and two election timeouts, which it allows up to 50 s.
-	election := min(max(r.scaled(time.Second), time.Second), 50*time.Second).Milliseconds()
+	election := min(r.stretched(time.Second), 50*time.Second).Milliseconds()
 	patch := fmt.Sprintf("kind: ClusterConfiguration\napiServer: {extraArgs: %s}\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
-		args(arg{"enable-priority-and-fairness", "false"}, arg{"max-requests-inflight", "0"}, arg{"max-mutating-requests-inflight", "0"}),
-		limited(limits.ControllerManager.QPS, limits.ControllerManager.Burst), limited(limits.Scheduler.QPS, limits.Scheduler.Burst),
+		args(arg{"enable-priority-and-fairness", "false"}, arg{"max-requests-inflight", "0"}, arg{"max-mutating-requests-inflight", "0"},
+			// Only the request queues need these counts, which list every kind of object each minute.
+			arg{"etcd-count-metric-poll-period", "0"}),
+		limited(limits.ControllerManager, arg{"node-monitor-grace-period", r.stretched(50 * time.Second).String()}), limited(limits.Scheduler),
 		// etcd shares one disk with the volumes under test, whose syncs would otherwise be in every figure.
 		args(arg{"unsafe-no-fsync", "true"}, arg{"election-timeout", fmt.Sprint(election)}, arg{"heartbeat-interval", fmt.Sprint(election / 10)}))
 	if v4 {

@@ -138,8 +138,8 @@ func (c *Cluster) writeState(binary string) error {
 	err := os.MkdirAll(filepath.Join(c.dir, "shared"), 0o755)
 	for _, file := range []stateFile{
 		// All wait on etcd, which kubeadm's share of a busy host would starve. With CoreDNS these fit on one core.
-		componentPatch("etcd", "400m"), componentPatch("kube-apiserver", "300m"),
-		componentPatch("kube-controller-manager", "100m"), componentPatch("kube-scheduler", "100m"),
+		componentPatch("etcd", "350m"), componentPatch("kube-apiserver", "300m"),
+		componentPatch("kube-controller-manager", "150m"), componentPatch("kube-scheduler", "100m"),
 		{"patches/corednsdeployment.yaml", coreDNSPatch},
 		{"containerd.sh", containerdScript},
 		{containerdDropIns + "/plimsoll.conf", containerdDropIn},
