@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // decisionPeriod is the eviction manager's pause between passes, which cannot be configured.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // series is a reports.Series while it is being filled.

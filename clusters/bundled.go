@@ -12,11 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/driver/api/v1alpha1"
 	"github.com/plimsoll/plimsoll/driver/deploy"
 	"github.com/plimsoll/plimsoll/driver/params"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/driverfile"
 )
 
 // What the bundled driver's cluster comes with.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // Host is a machine that can run a cluster.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/driverfile"
 )
 
 // installation is a driver: the images that nodes must hold, and how it is put on the cluster.

@@ -15,7 +15,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
-	"github.com/plimsoll/plimsoll/internal/config"
+	"github.com/plimsoll/plimsoll/config"
 )
 
 // QuickStatsPeriod is the control plane kubelet's volumeStatsAggPeriod, so that one cluster shows eviction at two periods.

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/plimsoll/plimsoll/internal/config"
+	"github.com/plimsoll/plimsoll/config"
 )
 
 func TestCheckName(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // Remove removes the named cluster, if there is one, and never one that is not ours.

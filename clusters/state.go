@@ -13,7 +13,7 @@ import (
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/config"
+	"github.com/plimsoll/plimsoll/config"
 )
 
 // DefaultName is the cluster of `up` and `down`.

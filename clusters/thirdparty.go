@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/driverfile"
 )
 
 // SpareDevice is where each worker has the empty block device that a driver file asks for.

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // Spec is a cluster to make.

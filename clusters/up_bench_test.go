@@ -15,8 +15,8 @@ import (
 	kindload "sigs.k8s.io/kind/pkg/cmd/kind/load"
 	kindlog "sigs.k8s.io/kind/pkg/log"
 
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // BenchmarkUp times Up beside the same cluster made step by step. Run it with -benchtime 1x.

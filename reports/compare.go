@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // alpha bounds the chance that sampling noise alone raises an alarm in a comparison.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // comparisonView is the content that all three renderings share.

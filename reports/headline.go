@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // headline is one of the five figures that open a report.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 // Summarize describes the series from its samples, whatever its Summary holds. It gives no figure that they cannot

@@ -21,7 +21,7 @@ import (
 	"github.com/plimsoll/plimsoll/bench"
 	"github.com/plimsoll/plimsoll/internal/cli"
 	"github.com/plimsoll/plimsoll/internal/job"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 )
 

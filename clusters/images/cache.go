@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // artifact is a file or folder that is cached under a hash of all its inputs.

@@ -21,7 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // noEngine holds no image, and fails whatever else it is asked.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/plimsoll/plimsoll/internal/command"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // The module files are not named go.mod, because a module's zip, and so `go install`, would leave them out.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // Clean removes from an existing cluster what the given run left, or with "" what any run left.

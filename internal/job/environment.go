@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
 	"github.com/plimsoll/plimsoll/reports"
 )
 

@@ -15,8 +15,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
 )
 
 func (j *job) connect(ctx context.Context, config *rest.Config) (*fixtures.Cluster, error) {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/plimsoll/plimsoll/bench"
 	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
 )

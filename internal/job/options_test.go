@@ -5,8 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
 )
 
 func TestWhatIsChosen(t *testing.T) {

@@ -20,10 +20,10 @@ import (
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/driver/params"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 )
 
 // Up makes the cluster o.Name, leaves it running, and returns where its kubeconfig is.

@@ -13,9 +13,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/config"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
 )
@@ -100,7 +100,7 @@ func (j *job) tune(c *fixtures.Cluster, unit resource.Quantity, limits config.Li
 		c.Unit = j.config.ClaimSize
 	}
 	if d := j.driver; d != nil {
-		c.Patience, c.MountOption = max(c.Patience, d.Patience), d.MountOption
+		c.Patience, c.MountOption = max(c.Patience, d.WaitTimeout), d.MountOption
 		if c.Unit.Cmp(d.MinSize) < 0 {
 			c.Unit = d.MinSize
 		}

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
+	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
 const maxPoints = 400

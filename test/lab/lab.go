@@ -13,10 +13,10 @@ import (
 
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/internal/command"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
 	"github.com/plimsoll/plimsoll/internal/job"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 )
 

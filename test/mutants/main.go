@@ -14,7 +14,7 @@ import (
 
 	"github.com/plimsoll/plimsoll/internal/cli"
 	"github.com/plimsoll/plimsoll/internal/job"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/test/lab"
 )

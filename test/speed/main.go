@@ -13,13 +13,13 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/plimsoll/plimsoll/bench/stats"
 	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/internal/cli"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
 	"github.com/plimsoll/plimsoll/internal/job"
-	"github.com/plimsoll/plimsoll/internal/progress"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/reports/stats"
 	"github.com/plimsoll/plimsoll/test/lab"
 )
 

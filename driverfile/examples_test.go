@@ -8,13 +8,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/feature"
 )
 
 func example(t *testing.T, name string) *driverfile.Driver {
 	t.Helper()
-	d, warnings, err := driverfile.Load("../../examples/" + name)
+	d, warnings, err := driverfile.Load("../examples/" + name)
 	if err != nil || len(warnings) > 0 {
 		t.Fatalf("error %v, warnings %q", err, warnings)
 	}
@@ -45,7 +45,7 @@ func TestUnthrottledExampleOnlyAddsRateLimits(t *testing.T) {
 
 func TestFileOverridesItsBase(t *testing.T) {
 	d, _ := files{"d.yaml": "Capabilities: {block: false}\nStorageClass: {FromExistingClassName: mine}\nBase: hostpath"}.mustLoad(t)
-	same(t, driverfile.HostPath().Capabilities.Delete(fixtures.Block), d.Capabilities)
+	same(t, driverfile.HostPath().Capabilities.Delete(feature.Block), d.Capabilities)
 	if d.Class != nil || d.ExistingClass != "mine" {
 		t.Errorf("got class %v and existing class %q", d.Class, d.ExistingClass)
 	}
@@ -54,7 +54,7 @@ func TestFileOverridesItsBase(t *testing.T) {
 func TestExistingClassExample(t *testing.T) {
 	d := example(t, "existing-class.yaml")
 	same(t, []string{"fast", "fast-snapshots", "noatime"}, []string{d.ExistingClass, d.ExistingSnapshotClass, d.MountOption})
-	same(t, 10*time.Minute, d.Patience)
+	same(t, 10*time.Minute, d.WaitTimeout)
 	if err := d.Installable(); err == nil || !strings.Contains(err.Error(), "no Manifests") {
 		t.Errorf("Installable gave %v", err)
 	}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
 )
 
 // Driver is a driver to test.
@@ -30,6 +30,8 @@ type Driver struct {
 	SpareDevice resource.Quantity
 	// SnapshotController asks for the snapshot CRDs and their controller, ahead of Objects.
 	SnapshotController bool
+	// DistributedSnapshotting has that controller hand each snapshot to the snapshotter on its volume's node.
+	DistributedSnapshotting bool
 
 	// Class or ExistingClass is the class under test. A file may give neither.
 	Class         *storagev1.StorageClass
@@ -38,14 +40,14 @@ type Driver struct {
 	SnapshotClass         *snapshotv1.VolumeSnapshotClass
 	ExistingSnapshotClass string
 
-	// Capabilities are those of fixtures.Capabilities that the file declares.
-	Capabilities sets.Set[fixtures.Feature]
+	// Capabilities are those of feature.Capabilities that the file declares.
+	Capabilities sets.Set[feature.Feature]
 	// MountOption is set when Capabilities has MountOptions.
 	MountOption string
 	// MinSize is the smallest volume that the driver makes, or zero if the file does not say.
 	MinSize resource.Quantity
-	// Patience is the longest of the file's timeouts, or zero if it gives none.
-	Patience         time.Duration
+	// WaitTimeout is the longest of the file's timeouts, or zero if it gives none.
+	WaitTimeout      time.Duration
 	ExpectedFailures []ExpectedFailure
 }
 

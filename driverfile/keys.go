@@ -70,7 +70,7 @@ func (l *loader) timeouts() yamlfile.Reader {
 		keys[name] = func(v yamlfile.Value) error {
 			var timeout time.Duration
 			err := yamlfile.Duration(&timeout, time.Second, 24*time.Hour)(v)
-			l.Patience = max(l.Patience, timeout)
+			l.WaitTimeout = max(l.WaitTimeout, timeout)
 			return err
 		}
 	}

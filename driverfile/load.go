@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/plimsoll/plimsoll/examples"
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
@@ -51,7 +51,7 @@ type loader struct {
 	warnings []string
 
 	class, snapshotClass classSource
-	declared             map[fixtures.Feature]declaration
+	declared             map[feature.Feature]declaration
 	// origins are where Objects were read.
 	origins   map[identity]yamlfile.Value
 	files     int
@@ -75,7 +75,7 @@ func (f folder) path(name string) string {
 }
 
 func load(fsys fs.FS, path string) (*Driver, []string, error) {
-	l := &loader{declared: map[fixtures.Feature]declaration{}, origins: map[identity]yamlfile.Value{}}
+	l := &loader{declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Value{}}
 	if err := l.read(fsys, path); err != nil {
 		return nil, nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/internal/driverfile"
+	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/feature"
 )
 
 // files maps a path to its text. The driver file is d.yaml.
@@ -75,9 +75,9 @@ Flavour: mint
 ---
 {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, driver: csi.example.com, parameters: {quick: "true"}}
 `}.mustLoad(t)
-	same(t, sets.New(fixtures.ReadWriteMany, fixtures.ReadOnlyMany, fixtures.Snapshots, fixtures.MountOptions), d.Capabilities)
+	same(t, sets.New(feature.ReadWriteMany, feature.ReadOnlyMany, feature.Snapshots, feature.MountOptions), d.Capabilities)
 	same(t, []string{"gold", "true", "dirsync", "4Gi"}, []string{d.Class.Parameters["tier"], d.SnapshotClass.Parameters["quick"], d.MountOption, d.MinSize.String()})
-	same(t, 7*time.Minute, d.Patience)
+	same(t, 7*time.Minute, d.WaitTimeout)
 	same(t, []string{
 		"d.yaml:1: ShortName: not used by Plimsoll",
 		"d.yaml:4: VolumeAttributeClass: unknown key, not used; did you mean VolumeAttributesClass?",
@@ -93,17 +93,17 @@ Flavour: mint
 func TestCapabilitiesThatDependOnOthers(t *testing.T) {
 	for _, c := range []struct {
 		text    string
-		want    []fixtures.Feature
+		want    []feature.Feature
 		warning string
 	}{
-		{"Capabilities: {controllerExpansion: true}", []fixtures.Feature{fixtures.Expansion, fixtures.OnlineExpansion}, ""},
-		{"Capabilities: {controllerExpansion: true, onlineExpansion: false}", []fixtures.Feature{fixtures.Expansion}, ""},
+		{"Capabilities: {controllerExpansion: true}", []feature.Feature{feature.Expansion, feature.OnlineExpansion}, ""},
+		{"Capabilities: {controllerExpansion: true, onlineExpansion: false}", []feature.Feature{feature.Expansion}, ""},
 		{"Capabilities: {nodeExpansion: true}", nil, "Capabilities.nodeExpansion: not used without controllerExpansion"},
 		{"Capabilities: {snapshotDataSource: true}", nil, "Capabilities.snapshotDataSource: not used without a SnapshotClass"},
 		{"SnapshotClass: {FromName: true}", nil, "SnapshotClass: not used without the capability snapshotDataSource"},
 		{"Capabilities: {mount-options: true}", nil, "Capabilities.mount-options: not used without a MountOption"},
-		{"MountOption: nfsvers=4.1", []fixtures.Feature{fixtures.MountOptions}, ""},
-		{"capabilities: {sizedFilesystem: yes, FSGROUP: True}", []fixtures.Feature{fixtures.SizedFilesystem, fixtures.FSGroup}, ""},
+		{"MountOption: nfsvers=4.1", []feature.Feature{feature.MountOptions}, ""},
+		{"capabilities: {sizedFilesystem: yes, FSGROUP: True}", []feature.Feature{feature.SizedFilesystem, feature.FSGroup}, ""},
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			d, warnings := files{"d.yaml": named + c.text}.mustLoad(t)

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
@@ -16,13 +16,13 @@ type declaration struct {
 }
 
 // upstreamNames are the capabilities that upstream calls something else. The rest differ only in case and hyphens.
-var upstreamNames = map[string]fixtures.Feature{
-	"controllerExpansion": fixtures.Expansion,
-	"snapshotDataSource":  fixtures.Snapshots,
-	"pvcDataSource":       fixtures.Clone,
-	"RWX":                 fixtures.ReadWriteMany,
-	"capReadOnlyMany":     fixtures.ReadOnlyMany,
-	"multipods":           fixtures.MultiplePods,
+var upstreamNames = map[string]feature.Feature{
+	"controllerExpansion": feature.Expansion,
+	"snapshotDataSource":  feature.Snapshots,
+	"pvcDataSource":       feature.Clone,
+	"RWX":                 feature.ReadWriteMany,
+	"capReadOnlyMany":     feature.ReadOnlyMany,
+	"multipods":           feature.MultiplePods,
 }
 
 // visibleOptions are mount options that /proc/mounts shows as given, the most harmless first.
@@ -30,65 +30,65 @@ var visibleOptions = []string{"noatime", "nodiratime", "nosuid", "nodev", "lazyt
 
 func (l *loader) capabilities() yamlfile.Reader {
 	keys := yamlfile.Keys{}
-	for _, feature := range fixtures.Capabilities() {
-		keys[string(feature)] = l.declare(feature)
+	for _, f := range feature.Capabilities() {
+		keys[string(f)] = l.declare(f)
 	}
-	for name, feature := range upstreamNames {
-		keys[name] = l.declare(feature)
+	for name, f := range upstreamNames {
+		keys[name] = l.declare(f)
 	}
 	return l.withUnused(keys, "persistence", "exec", "volumeMountGroup", "snapshotMetadata", "groupSnapshot", "offlineExpansion",
 		"volumeLimits", "singleNodeVolume", "FSResizeFromSourceNotSupported", "multiplePVsSameID", "seLinuxMount").Else(l.unknown)
 }
 
-func (l *loader) declare(feature fixtures.Feature) yamlfile.Reader {
+func (l *loader) declare(f feature.Feature) yamlfile.Reader {
 	return func(v yamlfile.Value) error {
 		now := declaration{at: v}
 		if err := yamlfile.Bool(&now.offered)(v); err != nil {
 			return err
 		}
-		if before, ok := l.declared[feature]; ok && before.offered != now.offered && before.at.File() == v.File() {
+		if before, ok := l.declared[f]; ok && before.offered != now.offered && before.at.File() == v.File() {
 			return v.Errorf("contradicts %s, which is about the same capability", before.at.Place())
 		}
-		l.declared[feature] = now
+		l.declared[f] = now
 		return nil
 	}
 }
 
 func (l *loader) settleCapabilities() {
-	l.Capabilities = sets.New[fixtures.Feature]()
-	for feature, declaration := range l.declared {
+	l.Capabilities = sets.New[feature.Feature]()
+	for f, declaration := range l.declared {
 		if declaration.offered {
-			l.Capabilities.Insert(feature)
+			l.Capabilities.Insert(f)
 		}
 	}
-	expands := l.Capabilities.Has(fixtures.Expansion)
+	expands := l.Capabilities.Has(feature.Expansion)
 	// As upstream has it, growth is online unless the file says otherwise.
-	l.imply(fixtures.OnlineExpansion, expands)
-	l.require(fixtures.OnlineExpansion, expands, "controllerExpansion")
-	l.require(fixtures.NodeExpansion, expands, "controllerExpansion")
+	l.imply(feature.OnlineExpansion, expands)
+	l.require(feature.OnlineExpansion, expands, "controllerExpansion")
+	l.require(feature.NodeExpansion, expands, "controllerExpansion")
 
-	l.require(fixtures.Snapshots, l.snapshotClass.at.Given(), "a SnapshotClass")
-	if _, stated := l.declared[fixtures.Snapshots]; !stated && l.snapshotClass.at.Given() {
+	l.require(feature.Snapshots, l.snapshotClass.at.Given(), "a SnapshotClass")
+	if _, stated := l.declared[feature.Snapshots]; !stated && l.snapshotClass.at.Given() {
 		l.warn(l.snapshotClass.at, "not used without the capability snapshotDataSource")
 	}
 
 	l.chooseMountOption()
-	l.imply(fixtures.MountOptions, l.MountOption != "")
-	l.require(fixtures.MountOptions, l.MountOption != "", "a MountOption")
+	l.imply(feature.MountOptions, l.MountOption != "")
+	l.require(feature.MountOptions, l.MountOption != "", "a MountOption")
 }
 
 // imply declares a feature that the file is silent on.
-func (l *loader) imply(feature fixtures.Feature, follows bool) {
-	if _, stated := l.declared[feature]; follows && !stated {
-		l.Capabilities.Insert(feature)
+func (l *loader) imply(f feature.Feature, follows bool) {
+	if _, stated := l.declared[f]; follows && !stated {
+		l.Capabilities.Insert(f)
 	}
 }
 
 // require withdraws a feature that cannot be tested without something else.
-func (l *loader) require(feature fixtures.Feature, met bool, what string) {
-	if !met && l.Capabilities.Has(feature) {
-		l.Capabilities.Delete(feature)
-		l.warn(l.declared[feature].at, "not used without %s", what)
+func (l *loader) require(f feature.Feature, met bool, what string) {
+	if !met && l.Capabilities.Has(f) {
+		l.Capabilities.Delete(f)
+		l.warn(l.declared[f].at, "not used without %s", what)
 	}
 }
 

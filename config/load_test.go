@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/plimsoll/plimsoll/internal/config"
+	"github.com/plimsoll/plimsoll/config"
 )
 
 func load(t *testing.T, text string) (config.Config, error) {
@@ -102,14 +102,14 @@ func TestVersionMustBeOne(t *testing.T) {
 }
 
 func TestExample(t *testing.T) {
-	got, err := config.Load("../../examples/config.yaml")
+	got, err := config.Load("../examples/config.yaml")
 	if err != nil || got.Cluster.Workers != 4 || got.RateLimits.ControllerManager != (config.RateLimit{QPS: 20, Burst: 30}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestManualShowsTheDefaults(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
+	manual, err := os.ReadFile("../docs/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,89 @@
+// Package feature names what a check can need of a cluster or a driver, and records which of those a run has.
+package feature
+
+// Feature is something that a check needs. Other packages may declare their own.
+type Feature string
+
+// What a cluster may offer.
+const (
+	// Volumes is permission to create claims, classes and volumes.
+	Volumes Feature = "volumes"
+	// Namespaces is permission to create namespaces and quotas.
+	Namespaces Feature = "namespaces"
+	// NodeStatus is permission to read nodes. Volumes implies it.
+	NodeStatus Feature = "node-status"
+	// PodResize is permission to use a pod's resize subresource.
+	PodResize Feature = "pod-resize"
+	TwoNodes  Feature = "two-nodes"
+	TwoZones  Feature = "two-zones"
+	// RootPods allows pods that run as root, at the baseline Pod Security level.
+	RootPods Feature = "root-pods"
+	// HostPath allows pods that mount a node's directories, or are privileged.
+	HostPath Feature = "host-path"
+	// SharedDirectory is one directory that every worker sees. It implies HostPath.
+	SharedDirectory Feature = "shared-directory"
+	// NodeExec allows running commands on nodes, and NodeRestart allows restarting them.
+	NodeExec    Feature = "node-exec"
+	NodeRestart Feature = "node-restart"
+	// NodeChanges allows labelling nodes.
+	NodeChanges Feature = "node-changes"
+	// DefaultClass allows changing the default storage and snapshot classes. No default exists at first.
+	DefaultClass Feature = "default-class"
+	// Pressure allows causing OOM kills and evictions.
+	Pressure Feature = "pressure"
+	// QuickEviction is a node whose kubelet samples volumes every second.
+	QuickEviction Feature = "quick-eviction"
+	// DiskPressure is a kubelet that evicts for node disk pressure, at a threshold within reach.
+	DiskPressure Feature = "disk-pressure"
+	HugePages    Feature = "huge-pages"
+)
+
+// What a run finds out about a driver.
+const (
+	// CSI is a class that a CSI driver serves, also under the name of an in-tree plugin.
+	CSI Feature = "csi"
+	// DriverOnTwoNodes is a driver that serves two workers or more.
+	DriverOnTwoNodes Feature = "driver-on-two-nodes"
+	// OnlineBlockExpansion is growth of a raw block volume while a pod uses it.
+	OnlineBlockExpansion Feature = "online-block-expansion"
+)
+
+// What a driver may declare.
+const (
+	// ImmediateBinding is provisioning with no node selected.
+	ImmediateBinding Feature = "immediate-binding"
+	Block            Feature = "block"
+	// Expansion is growth of a volume: OnlineExpansion while a pod uses it, and OfflineExpansion while none does.
+	Expansion        Feature = "expansion"
+	OnlineExpansion  Feature = "online-expansion"
+	OfflineExpansion Feature = "offline-expansion"
+	// NodeExpansion is growth that may have a step on the node.
+	NodeExpansion    Feature = "node-expansion"
+	Snapshots        Feature = "snapshots"
+	Clone            Feature = "clone"
+	ReadWriteOncePod Feature = "read-write-once-pod"
+	ReadWriteMany    Feature = "read-write-many"
+	ReadOnlyMany     Feature = "read-only-many"
+	// MultiplePods is use of one ReadWriteOnce volume by several pods on a node.
+	MultiplePods Feature = "multiple-pods"
+	// Attach is a driver with a ControllerPublishVolume step.
+	Attach Feature = "attach"
+	// Topology is volumes that carry a node affinity.
+	Topology     Feature = "topology"
+	MountOptions Feature = "mount-options"
+	FSGroup      Feature = "fs-group"
+	// Capacity is capacity tracking with CSIStorageCapacity.
+	Capacity Feature = "capacity"
+	// SizedFilesystem is a filesystem of the volume's own size, as df shows it.
+	SizedFilesystem Feature = "sized-filesystem"
+	// StrictParameters is refusal of class parameters that the driver does not know.
+	StrictParameters Feature = "strict-parameters"
+)
+
+// Capabilities lists the features that a driver file can declare.
+func Capabilities() []Feature {
+	return []Feature{
+		ImmediateBinding, Block, Expansion, OnlineExpansion, OfflineExpansion, NodeExpansion, Snapshots, Clone, ReadWriteOncePod,
+		ReadWriteMany, ReadOnlyMany, MultiplePods, Attach, Topology, MountOptions, FSGroup, Capacity, SizedFilesystem, StrictParameters,
+	}
+}
