@@ -1,36 +1,39 @@
-// Package bench holds the benchmarks, one file each, and the stopwatch that
-// they share. docs/method.md says what each one times.
+// Package bench is the stopwatch for benchmarks, and holds those that run on any driver, one file each.
+// docs/method.md says what each one times.
 package bench
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
-// Benchmark is one measurement. It must have the cluster to itself.
+// Benchmark is one measurement. It has the cluster to itself.
 type Benchmark struct {
+	// ID starts with "bench-".
 	ID string
-	// Measures says in a sentence what it measures.
-	Measures string
-	Needs    []fixtures.Feature
-	// Holds is the most storage that it holds at once.
-	Holds func(Options) fixtures.Holding
-	// Takes is its timeout before scaling: enough for a slow cluster, and far more than is usual.
-	Takes func(Options) time.Duration
-	Run   func(*B)
+	// Description says in a sentence what it measures.
+	Description string
+	Features    []feature.Feature
+	// StorageBudget, if set, is the most storage that it holds at once.
+	StorageBudget func(Options) fixtures.StorageBudget
+	// ExtraTimeout, if set, is added to a check's timeout: enough for a slow cluster, and far more than is usual.
+	ExtraTimeout func(Options) time.Duration
+	Run          func(*B)
 }
 
-// All lists the benchmarks in the order in which they run.
-func All() []Benchmark {
-	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), wipe(), bindBurst()}
+// Portable lists the benchmarks for any driver, in the order in which they run.
+func Portable() []Benchmark {
+	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst()}
 }
 
-// B is a benchmark's hold on the cluster, and the series that it has filled so far.
+// B is a benchmark's T, and the series that it has filled so far.
 type B struct {
 	*fixtures.T
 	Options Options
@@ -39,18 +42,21 @@ type B struct {
 	// lag is what new series are judged by, and what trials add to.
 	lag *lag
 	mu  sync.Mutex
-	all []*series
+	all []*Series
 }
 
 // Measure runs the benchmark. It returns the samples taken even after a
 // failure, and an error if the benchmark failed or one of its series is invalid.
-func (bm Benchmark) Measure(t *fixtures.T, o Options) ([]reports.Series, error) {
+func (bm Benchmark) Measure(ctx context.Context, scope *fixtures.Scope, o Options) ([]reports.Series, error) {
 	b := &B{Options: o, id: bm.ID, lag: &lag{}}
-	return b.results(t.Perform(func(t *fixtures.T) {
+	return b.results(scope.Run(ctx, func(t *fixtures.T) {
 		b.T = t
 		bm.Run(b)
 	}))
 }
+
+// ResetLag has the series that follow judged by the watch's lag from now on, for a part that loads the cluster differently.
+func (b *B) ResetLag() { b.lag = &lag{} }
 
 func (b *B) results(failure error) ([]reports.Series, error) {
 	var (

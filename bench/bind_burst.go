@@ -10,7 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -24,17 +29,17 @@ const (
 
 func bindBurst() Benchmark {
 	return Benchmark{
-		ID:       "bench-bind-burst",
-		Measures: "The time until each of many claims made at once is bound, and until all are.",
-		Needs:    []fixtures.Feature{fixtures.Volumes},
-		Holds: func(o Options) fixtures.Holding {
+		ID:          "bench-bind-burst",
+		Description: "The time until each of many claims made at once is bound, and until all are.",
+		Features:    []feature.Feature{feature.Volumes},
+		StorageBudget: func(o Options) fixtures.StorageBudget {
 			fitting, over := o.bursts()
 			if len(fitting) == 0 { // It is then unsupported, for being over the cap.
 				return claimsOfOneUnit(over[0])
 			}
 			return claimsOfOneUnit(slices.Max(fitting))
 		},
-		Takes: func(o Options) time.Duration {
+		ExtraTimeout: func(o Options) time.Duration {
 			fitting, _ := o.bursts()
 			total := time.Minute
 			for _, size := range fitting {
@@ -46,8 +51,10 @@ func bindBurst() Benchmark {
 	}
 }
 
-// patienceFor is how long a wait may take when it queues behind that many claims.
-func (b *B) patienceFor(claims int) time.Duration { return b.Patience + time.Duration(claims)*perClaim }
+// timeoutFor is how long a wait may take when it queues behind that many claims.
+func (b *B) timeoutFor(claims int) time.Duration {
+	return b.WaitTimeout + time.Duration(claims)*perClaim
+}
 
 // bursts splits the sizes asked for into those that fit under the caps and those that do not.
 func (o Options) bursts() (fitting, over []int) {
@@ -68,11 +75,11 @@ func (o Options) bursts() (fitting, over []int) {
 func (o Options) burstTrials(size int) int {
 	switch {
 	case size <= 10:
-		return o.count(o.Samples.Burst, 3, 10)
+		return o.Count(o.Samples.Burst, 3, 10)
 	case size <= 100:
-		return o.count(o.Samples.Burst, 1, 6)
+		return o.Count(o.Samples.Burst, 1, 6)
 	}
-	return o.count(o.Samples.Burst, 1, 2)
+	return o.Count(o.Samples.Burst, 1, 2)
 }
 
 func runBindBurst(b *B) {
@@ -80,17 +87,18 @@ func runBindBurst(b *B) {
 	for _, size := range over {
 		b.Notef("The burst of %d claims is left out: the cap allows %d at once.", size, b.Options.room(1))
 	}
+	mode := immediateIfOffered(b.T)
 	for _, size := range fitting {
-		b.lag = &lag{} // It grows with the burst.
+		b.ResetLag() // It grows with the burst.
 		label := reports.Labels{reports.LabelClaims: strconv.Itoa(size)}
 		s := burst{
-			B: b, size: size, patience: b.patienceFor(size),
-			all:  b.watched("all-bound", reports.Milliseconds, label),
-			each: b.watched("bound", reports.Milliseconds, label, grouped),
+			B: b, mode: mode, size: size, timeout: b.timeoutFor(size),
+			all:  b.NewTimedSeries("all-bound", reports.Milliseconds, label),
+			each: b.NewTimedSeries("bound", reports.Milliseconds, label, Grouped),
 		}
 		for i := range b.Options.burstTrials(size) {
 			s.run(i)
-			b.Within(s.patience).Clear()
+			b.Within(s.timeout).DeleteAll()
 		}
 	}
 }
@@ -98,9 +106,10 @@ func runBindBurst(b *B) {
 // burst is the bursts of one size.
 type burst struct {
 	*B
+	mode      storageclass.Option
 	size      int
-	patience  time.Duration
-	all, each *series
+	timeout   time.Duration
+	all, each *Series
 }
 
 func (s burst) run(number int) {
@@ -108,9 +117,9 @@ func (s burst) run(number int) {
 	claims := fixtures.Record[*corev1.PersistentVolumeClaim](s.T)
 	defer claims.Stop()
 	// The canary binds to nothing. Its changes share the watch, and so any backlog, with the burst.
-	canary, class := s.Claim(""), s.Class()
-	s.Discard(s.BoundClaim(class, small(s.T))) // The warm-up.
-	s.rest()
+	canary, class := pvc.Create(s.T, ""), CreateClass(s.T, s.mode)
+	pv.DeleteClaimAndWait(s.T, pvc.CreateBound(s.T, class, SmallClaim(s.T))) // The warm-up.
+	s.Rest()
 
 	var over atomic.Bool
 	s.Together(2, func(t *fixtures.T, role int) {
@@ -120,11 +129,11 @@ func (s burst) run(number int) {
 			return
 		}
 		for probe := 0; ; probe++ {
-			pause(t, 0, min(time.Duration(probe+1)*50*time.Millisecond, 500*time.Millisecond))
+			Pause(t, 0, min(time.Duration(probe+1)*50*time.Millisecond, 500*time.Millisecond))
 			if probe > 0 && over.Load() {
 				return
 			}
-			s.try(t, number, nil, func(tr *trial) { probeLag(tr, claims, canary, strconv.Itoa(probe)) })
+			s.Try(t, number, nil, func(tr *Trial) { probeLag(tr, claims, canary, strconv.Itoa(probe)) })
 		}
 	})
 }
@@ -134,17 +143,20 @@ func (s burst) measure(t *fixtures.T, number int, claims *fixtures.History[*core
 	start := time.Now()
 	t.Together(min(s.size, inFlight), func(t *fixtures.T, first int) {
 		for i := first; i < s.size; i += inFlight {
-			claim := t.NewClaim(class, small(t))
+			claim := pvc.New(t, class, SmallClaim(t))
+			if served := t.Cluster.Driver.Nodes; !t.Has(feature.ImmediateBinding) {
+				pvc.WithSelectedNode(served[i%len(served)].Name)(claim)
+			}
 			names[i], starts[i] = claim.Name, time.Now()
 			t.Create(claim)
 		}
 	})
-	deadline := start.Add(t.Scaled(s.patience))
+	deadline := start.Add(t.Scaled(s.timeout))
 	var ends []time.Time
 	for i, name := range names {
-		s.try(until(t, deadline), number, []*series{s.each}, func(tr *trial) {
-			end := claims.First(tr.T, name, "to be Bound", fixtures.IsBound).At
-			tr.time(s.each, starts[i], end)
+		s.Try(until(t, deadline), number, []*Series{s.each}, func(tr *Trial) {
+			end := claims.First(tr.T, name, "to be Bound", kube.IsBound).At
+			tr.Time(s.each, starts[i], end)
 			ends = append(ends, end)
 		})
 	}
@@ -152,13 +164,13 @@ func (s burst) measure(t *fixtures.T, number int, claims *fixtures.History[*core
 		s.all.timeOut()
 		return
 	}
-	s.all.add(millis(slices.MaxFunc(ends, time.Time.Compare).Sub(start)), number, "")
+	s.all.Add(millis(slices.MaxFunc(ends, time.Time.Compare).Sub(start)), number, "")
 }
 
-func probeLag(tr *trial, claims *fixtures.History[*corev1.PersistentVolumeClaim], canary *corev1.PersistentVolumeClaim, mark string) {
+func probeLag(tr *Trial, claims *fixtures.History[*corev1.PersistentVolumeClaim], canary *corev1.PersistentVolumeClaim, mark string) {
 	marked := canary.DeepCopy()
 	metav1.SetMetaDataAnnotation(&marked.ObjectMeta, probeAnnotation, mark)
-	tr.write(func() {
+	tr.Write(func() {
 		tr.Must(tr.Client.Patch(tr.Ctx, marked, client.MergeFrom(canary)), "mark a claim")
 	}, func() time.Time {
 		return claims.First(tr.T, canary.Name, "to show its mark", func(c *corev1.PersistentVolumeClaim) bool {

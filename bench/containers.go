@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/kube"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	exitKilled = 137
 )
 
-func stateOf(pod *corev1.Pod) string { return fixtures.StateName(fixtures.MainStatus(pod).State) }
+func stateOf(pod *corev1.Pod) string { return kube.StateName(pods.MainStatus(pod).State) }
 
 // wasOOMKilled allows for a runtime that sees the exit before the kernel's notice. Nothing else kills our writers.
 func wasOOMKilled(end *corev1.ContainerStateTerminated) bool {
@@ -27,7 +29,7 @@ func wasOOMKilled(end *corev1.ContainerStateTerminated) bool {
 
 // failedAgain reports whether a container's replacement has died, or could not start.
 func failedAgain(pod *corev1.Pod) bool {
-	s := fixtures.MainStatus(pod)
+	s := pods.MainStatus(pod)
 	if waiting := s.State.Waiting; waiting != nil && slices.Contains([]string{"RunContainerError", "CreateContainerError"}, waiting.Reason) {
 		return true
 	}
@@ -52,7 +54,7 @@ func statesEntered(changes []fixtures.Change[*corev1.Pod], start, end time.Time)
 		if change.At.Before(start) || change.At.After(end) {
 			continue
 		}
-		if first := fixtures.EarliestEnd(change.Object); first != nil && !ended {
+		if first := pods.EarliestEnd(change.Object); first != nil && !ended {
 			enter(first.Reason, change.At)
 			ended = true
 		}

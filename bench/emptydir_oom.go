@@ -9,14 +9,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/cgroup"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
 const (
 	oomLimit = "64Mi"
-	// podBatch is how many pods start together.
-	podBatch = 10
 	// stateWindow is how long a pod's states are followed. It covers the kubelet's first back-off, of 10 s.
 	stateWindow = 15 * time.Second
 	// outlivesLimit is how long a node waits for an emptyDir to go, before scaling.
@@ -26,12 +28,12 @@ const (
 // The writer is the container's only process, since cgroup v1 kills one process and not the container.
 const (
 	// onTrigger waits for triggerScript. /dev/shm outlives a container, so a restarted one finds the FIFO and only idles.
-	onTrigger     = "mkfifo /dev/shm/go 2>/dev/null || { " + fixtures.Idle + "; exit; }\nread -r _ </dev/shm/go\n"
-	overfill      = onTrigger + "exec dd if=/dev/zero of=" + fixtures.DataDir + "/fill bs=1048576 count=100"
+	onTrigger     = "mkfifo /dev/shm/go 2>/dev/null || { " + pods.Idle + "; exit; }\nread -r _ </dev/shm/go\n"
+	overfill      = onTrigger + "exec dd if=/dev/zero of=" + pods.DataDir + "/fill bs=1048576 count=100"
 	triggerScript = `until [ -p /dev/shm/go ]; do sleep 0.05; done; exec 4>/dev/shm/go; sleep "$1"; echo now; echo >&4`
 
 	// holdLifeline opens a FIFO that the kernel closes at the moment that the writer dies.
-	holdLifeline = "mkfifo " + fixtures.DataDir + "/alive; exec 3>" + fixtures.DataDir + "/alive\n"
+	holdLifeline = "mkfifo " + pods.DataDir + "/alive; exec 3>" + pods.DataDir + "/alive\n"
 	// outlivesScript runs on the node. It prints the hundredths of a second from that moment until $1 is gone, or until $2.
 	outlivesScript = `now() { read -r up _ </proc/uptime; now=${up%.*}${up#*.}; }
 until [ -p "$1/alive" ]; do [ -d "$1" ]; sleep 0.05; done
@@ -43,20 +45,19 @@ echo $((now - start))`
 
 func emptyDirOOM() Benchmark {
 	return Benchmark{
-		ID:       "bench-emptydir-oom",
-		Measures: "What a write to a Memory emptyDir costs and where it ends: the time to OOMKilled, the states that follow, and the memory still charged.",
-		Needs:    []fixtures.Feature{fixtures.Pressure},
-		Holds:    func(Options) fixtures.Holding { return fixtures.Holding{} },
-		Takes: func(o Options) time.Duration {
+		ID:          "bench-emptydir-oom",
+		Description: "What a write to a Memory emptyDir costs and where it ends: the time to OOMKilled, the states that follow, and the memory still charged.",
+		Features:    []feature.Feature{feature.Pressure},
+		ExtraTimeout: func(o Options) time.Duration {
 			return 10*time.Minute + time.Duration(o.killTrials()+o.restartTrials())*time.Minute
 		},
 		Run: runEmptyDirOOM,
 	}
 }
 
-func (o Options) killTrials() int { return o.count(o.Samples.OOM, 3, 20) }
+func (o Options) killTrials() int { return o.Count(o.Samples.OOM, 3, 20) }
 
-func (o Options) restartTrials() int { return min(o.killTrials(), o.count(0, 2, 6)) }
+func (o Options) restartTrials() int { return min(o.killTrials(), o.Count(0, 2, 6)) }
 
 // memoryBench is bench-emptydir-oom under way.
 type memoryBench struct {
@@ -66,7 +67,7 @@ type memoryBench struct {
 
 func runEmptyDirOOM(b *B) {
 	m := memoryBench{b, fixtures.Record[*corev1.Pod](b.T)}
-	if why := b.Lacks(fixtures.NodeExec); why != "" {
+	if why := b.Cluster.Features.UnsupportedReason(feature.NodeExec); why != "" {
 		b.Notef("charged and outlives are left out: %s.", why)
 	}
 	m.timeKills()
@@ -78,14 +79,14 @@ func runEmptyDirOOM(b *B) {
 }
 
 // writers starts n pods, each of which then waits for its trigger.
-func (m memoryBench) writers(n int, opts ...fixtures.PodOption) []*corev1.Pod {
-	pods := make([]*corev1.Pod, n)
+func (m memoryBench) writers(n int, opts ...pods.Option) []*corev1.Pod {
+	writers := make([]*corev1.Pod, n)
 	m.Together(n, func(t *fixtures.T, i int) {
-		pods[i] = t.NewPod(append([]fixtures.PodOption{fixtures.EmptyDir(corev1.StorageMediumMemory, ""), fixtures.MemoryLimit(oomLimit)}, opts...)...)
-		create(&trial{T: t, lag: m.lag}, m.pods, pods[i])
-		t.AwaitRunning(pods[i])
+		writers[i] = pods.New(t, append([]pods.Option{pods.EmptyDir(corev1.StorageMediumMemory, ""), pods.MemoryLimit(oomLimit)}, opts...)...)
+		Create(&Trial{T: t, lag: m.lag}, m.pods, writers[i])
+		pods.AwaitRunning(t, writers[i])
 	})
-	return pods
+	return writers
 }
 
 // fire starts the pod's writer and returns when: the script says so just before, so that its set-up is not timed.
@@ -95,7 +96,7 @@ func fire(t *fixtures.T, pod *corev1.Pod) time.Time {
 	go func() {
 		// The kubelet looks at its containers once a second, hence the random pause.
 		// The script may share the writer's fate, so only a failure before its reply counts.
-		_ = out.CloseWithError(t.Stream(pod, out, triggerScript, strconv.FormatFloat(rand.Float64(), 'f', 3, 64)))
+		_ = out.CloseWithError(pods.Stream(t, pod, out, triggerScript, strconv.FormatFloat(rand.Float64(), 'f', 3, 64)))
 	}()
 	reply, err := bufio.NewReader(replies).ReadString('\n')
 	start := time.Now()
@@ -115,8 +116,8 @@ func (m memoryBench) killed(t *fixtures.T, pod *corev1.Pod) time.Time {
 }
 
 func (m memoryBench) ended(t *fixtures.T, pod *corev1.Pod) (time.Time, *corev1.ContainerStateTerminated) {
-	change := m.pods.First(t, pod.Name, "to have its writer end", func(p *corev1.Pod) bool { return fixtures.EarliestEnd(p) != nil })
-	return change.At, fixtures.EarliestEnd(change.Object)
+	change := m.pods.First(t, pod.Name, "to have its writer end", func(p *corev1.Pod) bool { return pods.EarliestEnd(p) != nil })
+	return change.At, pods.EarliestEnd(change.Object)
 }
 
 func (m memoryBench) latest(pod *corev1.Pod) *corev1.Pod {
@@ -125,72 +126,72 @@ func (m memoryBench) latest(pod *corev1.Pod) *corev1.Pod {
 }
 
 func (m memoryBench) timeKills() {
-	kills := m.watched("oom-killed", reports.Milliseconds, nil)
+	kills := m.NewTimedSeries("oom-killed", reports.Milliseconds, nil)
 	roles, script := 1, overfill
-	var outlives *series
-	if m.Has(fixtures.NodeExec) {
-		outlives = m.series("outlives", reports.Milliseconds, nil)
+	var outlives *Series
+	if m.Has(feature.NodeExec) {
+		outlives = m.NewSeries("outlives", reports.Milliseconds, nil)
 		roles, script = 2, holdLifeline+overfill
 	}
-	for _, size := range batches(m.Options.killTrials(), podBatch) {
-		for _, pod := range m.writers(size, fixtures.Script(script)) {
+	for _, size := range batches(m.Options.killTrials(), m.Options.podBatch()) {
+		for _, pod := range m.writers(size, pods.Script(script)) {
 			m.Together(roles, func(t *fixtures.T, role int) {
 				if role == 1 {
 					timeRemoval(t, outlives, pod)
 					return
 				}
-				m.try(t, 0, []*series{kills}, func(tr *trial) {
+				m.Try(t, 0, []*Series{kills}, func(tr *Trial) {
 					start := fire(tr.T, pod)
-					tr.time(kills, start, m.killed(tr.T, pod))
+					tr.Time(kills, start, m.killed(tr.T, pod))
 				})
-				if fixtures.EarliestEnd(m.latest(pod)) == nil {
-					discard(t, pod) // That ends the writer, for which the node is waiting.
+				if pods.EarliestEnd(m.latest(pod)) == nil {
+					RequestDeletion(t, pod) // That ends the writer, for which the node is waiting.
 				}
 			})
-			remove(m.T, m.pods, pod)
+			DeleteAndWait(m.T, m.pods, pod)
 		}
 	}
 }
 
 // timeRemoval times, on the node's clock, how long the pod's emptyDir outlives its writer.
-func timeRemoval(t *fixtures.T, outlives *series, pod *corev1.Pod) {
+func timeRemoval(t *fixtures.T, outlives *Series, pod *corev1.Pod) {
 	const hundredth = 10 * time.Millisecond
 	// Longer than the trial's own waits, so that a writer that does not die is the trial's timeout.
-	lifetime := 3 * t.Patience
+	lifetime := 3 * t.WaitTimeout
 	limit := int64(t.Scaled(outlivesLimit) / hundredth)
-	took := t.Number(t.Within(lifetime+2*outlivesLimit).NodeSh(pod.Spec.NodeName, outlivesScript,
-		t.EmptyDirPath(pod, pod.Spec.Volumes[0].Name), strconv.FormatInt(limit, 10), strconv.Itoa(int(t.Scaled(lifetime).Seconds())+1)))
+	took := fixtures.Number(t, nodes.Sh(t.Within(lifetime+2*outlivesLimit), pod.Spec.NodeName, outlivesScript,
+		nodes.EmptyDirPath(pod, pod.Spec.Volumes[0].Name), strconv.FormatInt(limit, 10), strconv.Itoa(int(t.Scaled(lifetime).Seconds())+1)))
 	if took >= limit {
 		outlives.timeOut()
 		return
 	}
-	outlives.add(millis(time.Duration(took)*hundredth), 0, "")
+	outlives.Add(millis(time.Duration(took)*hundredth), 0, "")
 }
 
 // followRestarts overfills pods that the kubelet restarts. The function that it returns records their states.
 func (m memoryBench) followRestarts() (finish func()) {
-	states := m.watched("state", reports.Milliseconds, nil, grouped)
-	owed := []*series{states}
-	var charged *series
-	if m.Has(fixtures.NodeExec) {
-		charged = m.series("charged", reports.MiB, nil)
+	states := m.NewTimedSeries("state", reports.Milliseconds, nil, Grouped)
+	owed := []*Series{states}
+	var charged *Series
+	if m.Has(feature.NodeExec) {
+		charged = m.NewSeries("charged", reports.MiB, nil)
 		owed = append(owed, charged)
 	}
-	pods := m.writers(m.Options.restartTrials(), fixtures.Script(overfill), fixtures.Restarting)
+	writers := m.writers(m.Options.restartTrials(), pods.Script(overfill), pods.Restarting)
 	starts := map[int]time.Time{}
-	for i, pod := range pods {
-		m.try(m.T, i, owed, func(tr *trial) {
+	for i, pod := range writers {
+		m.Try(m.T, i, owed, func(tr *Trial) {
 			start := fire(tr.T, pod)
 			m.killed(tr.T, pod)
 			m.loops(tr.T, pod) // After this the pod is quiet, one way or the other.
 			if charged != nil {
-				tr.record(charged, mebibytes(tr.PodMemory(pod).Usage))
+				tr.Record(charged, mebibytes(cgroup.PodMemory(tr.T, pod).Usage))
 			}
 			starts[i] = start
 		})
 	}
 	return func() {
-		for i, pod := range pods {
+		for i, pod := range writers {
 			start, fired := starts[i]
 			if !fired {
 				continue
@@ -198,7 +199,7 @@ func (m memoryBench) followRestarts() (finish func()) {
 			end := start.Add(m.Scaled(stateWindow))
 			m.happens(until(m.T, end), pod, func(p *corev1.Pod) bool { return stateOf(p) == crashLoop })
 			for _, s := range statesEntered(m.pods.Of(pod.Name), start, end) {
-				states.add(millis(s.at.Sub(start)), i, s.name)
+				states.Add(millis(s.at.Sub(start)), i, s.name)
 			}
 		}
 	}
@@ -206,7 +207,7 @@ func (m memoryBench) followRestarts() (finish func()) {
 
 // loops reports whether the container that replaces a killed one, and only idles, fails too.
 func (m memoryBench) loops(t *fixtures.T, pod *corev1.Pod) bool {
-	m.pods.First(t, pod.Name, "to be restarted", func(p *corev1.Pod) bool { return failedAgain(p) || fixtures.MainStatus(p).RestartCount > 0 })
+	m.pods.First(t, pod.Name, "to be restarted", func(p *corev1.Pod) bool { return failedAgain(p) || pods.MainStatus(p).RestartCount > 0 })
 	return m.happens(t.Within(3*time.Second), pod, failedAgain)
 }
 

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/cgroup"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -48,28 +50,28 @@ exec 3>$file; line=x; while [ ${#line} -lt 65536 ]; do line=$line$line; done; li
 n=0; while [ $n -lt %d ]; do
 	for _ in 0 1 2 3 4 5 6 7 8 9 a b c d e f; do echo "$line" >&3 || exit 1; done
 	n=$((n + 1)); echo $n
-done`, fixtures.DataDir, fixtures.Idle, mebibytes)
+done`, pods.DataDir, pods.Idle, mebibytes)
 }
 
 func (m memoryBench) sweep() {
-	for batch := range slices.Chunk(cells(m.Options.Full), podBatch) {
-		all := make([]*series, len(batch))
+	for batch := range slices.Chunk(cells(m.Options.Full), m.Options.podBatch()) {
+		all := make([]*Series, len(batch))
 		for i, c := range batch {
-			all[i] = m.series("sweep", reports.MiB, reports.Labels{
+			all[i] = m.NewSeries("sweep", reports.MiB, reports.Labels{
 				reports.LabelWritten: quantity(c.written), reports.LabelLimit: quantity(c.limit),
 				reports.LabelSizeLimit: cmp.Or(quantity(c.sizeLimit), "none"),
 			})
 		}
 		m.Together(len(batch), func(t *fixtures.T, i int) {
 			c := batch[i]
-			pod := t.Pod(fixtures.Script(countingWriter(c.written)), fixtures.MemoryLimit(quantity(c.limit)),
-				fixtures.EmptyDir(corev1.StorageMediumMemory, quantity(c.sizeLimit)),
+			pod := pods.Create(t, pods.Script(countingWriter(c.written)), pods.MemoryLimit(quantity(c.limit)),
+				pods.EmptyDir(corev1.StorageMediumMemory, quantity(c.sizeLimit)),
 				func(pod *corev1.Pod) { pod.Spec.RestartPolicy = corev1.RestartPolicyOnFailure })
-			m.try(t, 0, all[i:i+1], func(tr *trial) {
+			m.Try(t, 0, all[i:i+1], func(tr *Trial) {
 				written, outcome := m.outcome(tr.T, pod, c)
 				tr.recordAs(all[i], float64(written), outcome)
 			})
-			remove(t, m.pods, pod)
+			DeleteAndWait(t, m.pods, pod)
 		})
 	}
 }
@@ -96,23 +98,23 @@ func (m memoryBench) outcome(t *fixtures.T, pod *corev1.Pod, c cell) (written in
 // compareMedia writes the same 50 MiB to each medium, and records how the container's counters rise.
 func (m memoryBench) compareMedia() {
 	media := []corev1.StorageMedium{corev1.StorageMediumMemory, corev1.StorageMediumDefault}
-	var shmem, cache []*series
+	var shmem, cache []*Series
 	for _, medium := range media {
 		label := reports.Labels{reports.LabelMedium: cmp.Or(string(medium), "disk")}
-		shmem, cache = append(shmem, m.series("shmem", reports.MiB, label)), append(cache, m.series("page-cache", reports.MiB, label))
+		shmem, cache = append(shmem, m.NewSeries("shmem", reports.MiB, label)), append(cache, m.NewSeries("page-cache", reports.MiB, label))
 	}
 	m.Together(len(media), func(t *fixtures.T, i int) {
-		pod := t.RunningPod(fixtures.EmptyDir(media[i], ""), fixtures.MemoryLimit("128Mi"))
-		for number := range m.Options.count(0, 1, 6) {
+		pod := pods.Run(t, pods.EmptyDir(media[i], ""), pods.MemoryLimit("128Mi"))
+		for number := range m.Options.Count(0, 1, 6) {
 			if number > 0 {
-				t.Sh(pod, `rm "$1/fill"`, fixtures.DataDir)
+				pods.Sh(t, pod, `rm "$1/fill"`, pods.DataDir)
 			}
-			before := t.ContainerMemory(pod)
-			t.Sh(pod, `dd if=/dev/zero of="$1/fill" bs=1048576 count=50`, fixtures.DataDir)
-			after := t.ContainerMemory(pod)
-			shmem[i].add(mebibytes(after.Shmem-before.Shmem), number, "")
-			cache[i].add(mebibytes((after.Cache-after.Shmem)-(before.Cache-before.Shmem)), number, "")
+			before := cgroup.ContainerMemory(t, pod)
+			pods.Sh(t, pod, `dd if=/dev/zero of="$1/fill" bs=1048576 count=50`, pods.DataDir)
+			after := cgroup.ContainerMemory(t, pod)
+			shmem[i].Add(mebibytes(after.Shmem-before.Shmem), number, "")
+			cache[i].Add(mebibytes((after.Cache-after.Shmem)-(before.Cache-before.Shmem)), number, "")
 		}
-		discard(t, pod)
+		RequestDeletion(t, pod)
 	})
 }

@@ -11,8 +11,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/target"
 )
 
 const (
@@ -31,11 +35,10 @@ n=0; while [ $n -lt "$3" ]; do sleep 1; add "$1" 2; n=$((n + 2)); echo $n; done`
 
 func evict() Benchmark {
 	return Benchmark{
-		ID:       "bench-evict",
-		Measures: "The time from overfilling a disk emptyDir to the pod's eviction, beside the kubelet's timers, and how far a steady writer gets.",
-		Needs:    []fixtures.Feature{fixtures.Pressure},
-		Holds:    func(Options) fixtures.Holding { return fixtures.Holding{} },
-		Takes: func(o Options) time.Duration {
+		ID:          "bench-evict",
+		Description: "The time from overfilling a disk emptyDir to the pod's eviction, beside the kubelet's timers, and how far a steady writer gets.",
+		Features:    []feature.Feature{feature.Pressure},
+		ExtraTimeout: func(o Options) time.Duration {
 			// Enough for rounds at a period of 2 min, or for one trial at a time at a period of 1 s.
 			n := o.evictTrials() + o.overshootTrials()
 			return 2*time.Minute + max(time.Duration(len(batches(n, roundSize)))*8*time.Minute, time.Duration(n)*time.Minute)
@@ -44,7 +47,7 @@ func evict() Benchmark {
 	}
 }
 
-func (o Options) evictTrials() int { return o.count(o.Samples.Evict, 5, 30) }
+func (o Options) evictTrials() int { return o.Count(o.Samples.Evict, 5, 30) }
 
 func (o Options) overshootTrials() int { return max(2, o.evictTrials()/5) }
 
@@ -53,8 +56,8 @@ type evictions struct {
 	*B
 	pods                     *fixtures.History[*corev1.Pod]
 	period                   time.Duration
-	nodes                    []fixtures.Node
-	event, failed, overshoot *series
+	nodes                    []target.Node
+	event, failed, overshoot *Series
 
 	mu sync.Mutex
 	// ages is how long each pod had been on its node when it wrote, in seconds.
@@ -62,12 +65,12 @@ type evictions struct {
 }
 
 func runEvict(b *B) {
-	nodes := map[time.Duration][]fixtures.Node{}
-	candidates := slices.Clone(b.Workers)
-	if why := b.Lacks(fixtures.QuickEviction); why != "" {
+	nodes := map[time.Duration][]target.Node{}
+	candidates := slices.Clone(b.Cluster.Workers)
+	if why := b.Cluster.Features.UnsupportedReason(feature.QuickEviction); why != "" {
 		b.Notef("No node is set to a period of 1s for comparison: %s.", why)
-	} else if !slices.ContainsFunc(candidates, func(n fixtures.Node) bool { return n.Name == b.QuickNode.Name }) {
-		candidates = append(candidates, b.QuickNode)
+	} else if !slices.ContainsFunc(candidates, func(n target.Node) bool { return n.Name == b.Cluster.QuickNode.Name }) {
+		candidates = append(candidates, b.Cluster.QuickNode)
 	}
 	for _, node := range candidates {
 		if node.StatsPeriod < 0 {
@@ -76,14 +79,14 @@ func runEvict(b *B) {
 		}
 		nodes[node.StatsPeriod] = append(nodes[node.StatsPeriod], node)
 	}
-	pods := fixtures.Record[*corev1.Pod](b.T)
+	history := fixtures.Record[*corev1.Pod](b.T)
 	var all []*evictions
 	for _, period := range slices.Backward(slices.Sorted(maps.Keys(nodes))) {
 		label := reports.Labels{reports.LabelPeriod: period.String()}
 		all = append(all, &evictions{
-			B: b, pods: pods, period: period, nodes: nodes[period][:min(len(nodes[period]), roundSize)],
-			event: b.watched("event", reports.Seconds, label, grouped), failed: b.watched("failed", reports.Seconds, label, grouped),
-			overshoot: b.series("overshoot", reports.MiB, label, grouped),
+			B: b, pods: history, period: period, nodes: nodes[period][:min(len(nodes[period]), roundSize)],
+			event: b.NewTimedSeries("event", reports.Seconds, label, Grouped), failed: b.NewTimedSeries("failed", reports.Seconds, label, Grouped),
+			overshoot: b.NewSeries("overshoot", reports.MiB, label, Grouped),
 		})
 	}
 	// The trials spend their time waiting on timers of different nodes, so the periods can share the cluster.
@@ -105,7 +108,7 @@ func (e *evictions) run(t *fixtures.T) {
 		// loop's phases, even where the kubelets were started together and tick together.
 		share := max(e.period, decisionPeriod) / time.Duration(len(trials))
 		t.Together(len(trials), func(t *fixtures.T, i int) {
-			pause(t, time.Duration(i)*share, share)
+			Pause(t, time.Duration(i)*share, share)
 			node := (round + i) % len(e.nodes)
 			e.attempt(t, round*len(e.nodes)+node, e.nodes[node], trials[i])
 		})
@@ -113,41 +116,41 @@ func (e *evictions) run(t *fixtures.T) {
 	}
 }
 
-func (e *evictions) attempt(t *fixtures.T, group int, node fixtures.Node, steady bool) {
-	pod := t.NewPod(fixtures.OnNode(node), fixtures.Script(fixtures.UntilEvicted), fixtures.EmptyDir(corev1.StorageMediumDefault, quantity(evictLimit)))
-	owed, measure := []*series{e.event, e.failed}, e.timeEviction
+func (e *evictions) attempt(t *fixtures.T, group int, node target.Node, steady bool) {
+	pod := pods.New(t, pods.OnNode(node), pods.Script(pods.UntilEvicted), pods.EmptyDir(corev1.StorageMediumDefault, quantity(evictLimit)))
+	owed, measure := []*Series{e.event, e.failed}, e.timeEviction
 	if steady {
-		owed, measure = []*series{e.overshoot}, e.writeSteadily
+		owed, measure = []*Series{e.overshoot}, e.writeSteadily
 	}
-	e.try(t, group, owed, func(tr *trial) {
-		create(tr, e.pods, pod)
-		e.pods.First(tr.T, pod.Name, "to be running", fixtures.IsRunning)
-		tr.T = tr.Within(node.EvictionWait())
+	e.Try(t, group, owed, func(tr *Trial) {
+		Create(tr, e.pods, pod)
+		e.pods.First(tr.T, pod.Name, "to be running", kube.IsRunning)
+		tr.T = tr.Within(pods.EvictionWait(node))
 		measure(tr, pod)
 	})
-	remove(t, e.pods, pod)
+	DeleteAndWait(t, e.pods, pod)
 }
 
-func (e *evictions) timeEviction(tr *trial, pod *corev1.Pod) {
+func (e *evictions) timeEviction(tr *Trial, pod *corev1.Pod) {
 	start := time.Now()
-	out := tr.TrySh(pod, `dd if=/dev/zero of="$1/fill" bs=1048576 count="$2"`, fixtures.DataDir, strconv.Itoa(evictWrite))
+	out := pods.TrySh(tr.T, pod, `dd if=/dev/zero of="$1/fill" bs=1048576 count="$2"`, pods.DataDir, strconv.Itoa(evictWrite))
 	// At a short period the eviction can overtake the end of the write.
 	tr.Expect(out.Code == 0 || out.Code == exitKilled, "a write past the sizeLimit to succeed", "exit %d: %s", out.Code, out.Stderr)
 	age := time.Since(e.pods.First(tr.T, pod.Name, "to be scheduled", isScheduled).At)
 	e.mu.Lock()
 	e.ages = append(e.ages, age.Seconds())
 	e.mu.Unlock()
-	tr.time(e.event, start, evicted(tr.T, pod))
-	tr.time(e.failed, start, e.pods.First(tr.T, pod.Name, "to be Failed, with the reason Evicted", func(p *corev1.Pod) bool {
-		return p.Status.Phase == corev1.PodFailed && p.Status.Reason == fixtures.EvictedReason
+	tr.Time(e.event, start, evicted(tr.T, pod))
+	tr.Time(e.failed, start, e.pods.First(tr.T, pod.Name, "to be Failed, with the reason Evicted", func(p *corev1.Pod) bool {
+		return p.Status.Phase == corev1.PodFailed && p.Status.Reason == pods.EvictedReason
 	}).At)
 }
 
 func evicted(t *fixtures.T, pod *corev1.Pod) time.Time {
-	return t.AwaitEvent(pod, corev1.EventTypeWarning, fixtures.EvictedReason, "Usage of EmptyDir volume").At
+	return t.AwaitEvent(pod, corev1.EventTypeWarning, pods.EvictedReason, "Usage of EmptyDir volume").At
 }
 
-func (e *evictions) writeSteadily(tr *trial, pod *corev1.Pod) {
+func (e *evictions) writeSteadily(tr *Trial, pod *corev1.Pod) {
 	var out bytes.Buffer
 	tr.Together(2, func(t *fixtures.T, role int) {
 		if role == 0 {
@@ -155,8 +158,8 @@ func (e *evictions) writeSteadily(tr *trial, pod *corev1.Pod) {
 			return
 		}
 		// The writer should die with its container. It has longer than the wait for that, which is the one to time out.
-		err := t.Within(2*e.period+t.Patience+time.Minute).Stream(pod, &out, steadyWriter,
-			fixtures.DataDir, strconv.Itoa(evictLimit), strconv.Itoa(overshootCap))
+		err := pods.Stream(t.Within(2*e.period+t.WaitTimeout+time.Minute), pod, &out, steadyWriter,
+			pods.DataDir, strconv.Itoa(evictLimit), strconv.Itoa(overshootCap))
 		if err == nil {
 			t.Notef("A steady writer stopped at the cap, %d MiB past its limit.", overshootCap)
 			return
@@ -165,7 +168,7 @@ func (e *evictions) writeSteadily(tr *trial, pod *corev1.Pod) {
 		t.Expect(t.Within(decisionPeriod).Do(func(t *fixtures.T) { evicted(t, pod) }) == nil,
 			"the steady writer to go on until its pod is evicted", "%v after %d MiB", err, progress(out.String()))
 	})
-	tr.record(e.overshoot, float64(progress(out.String())))
+	tr.Record(e.overshoot, float64(progress(out.String())))
 }
 
 func (e *evictions) setModel() {

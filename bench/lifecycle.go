@@ -6,10 +6,15 @@ import (
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/snapshots"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -18,22 +23,22 @@ const snapshotUnits = 3
 
 func lifecycle() Benchmark {
 	return Benchmark{
-		ID:       "bench-lifecycle",
-		Measures: "The time to expand a volume, to snapshot it, to restore the snapshot, and to delete a volume.",
-		Needs:    []fixtures.Feature{fixtures.Volumes},
-		Holds: func(o Options) fixtures.Holding {
-			holds := fixtures.Holding{Claims: max(1, o.expansionBatch()), Units: max(1, 2*o.expansionBatch())}
+		ID:          "bench-lifecycle",
+		Description: "The time to expand a volume, to snapshot it, to restore the snapshot, and to delete a volume.",
+		Features:    []feature.Feature{feature.Volumes},
+		StorageBudget: func(o Options) fixtures.StorageBudget {
+			budget := fixtures.StorageBudget{Claims: max(1, o.expansionBatch()), Units: max(1, 2*o.expansionBatch())}
 			if o.roomForSnapshots() {
-				holds.Claims, holds.Units = max(holds.Claims, 2), max(holds.Units, snapshotUnits)
+				budget.Claims, budget.Units = max(budget.Claims, 2), max(budget.Units, snapshotUnits)
 			}
-			return holds
+			return budget
 		},
-		Takes: func(o Options) time.Duration { return time.Duration(o.lifecycleTrials()+2) * 5 * time.Minute },
-		Run:   runLifecycle,
+		ExtraTimeout: func(o Options) time.Duration { return time.Duration(o.lifecycleTrials()+2) * 5 * time.Minute },
+		Run:          runLifecycle,
 	}
 }
 
-func (o Options) lifecycleTrials() int { return o.count(o.Samples.Lifecycle, 3, 10) }
+func (o Options) lifecycleTrials() int { return o.Count(o.Samples.Lifecycle, 3, 10) }
 
 // expansionBatch is how many volumes are made ready together. Each is expanded once, as some clouds allow no more.
 func (o Options) expansionBatch() int { return min(o.room(2), o.lifecycleTrials()+1, 6) }
@@ -41,17 +46,21 @@ func (o Options) expansionBatch() int { return min(o.room(2), o.lifecycleTrials(
 func (o Options) roomForSnapshots() bool { return o.room(1) >= 2 && o.room(snapshotUnits) >= 1 }
 
 func runLifecycle(b *B) {
-	r, class := newRig(b.T), b.Class()
+	r, class := NewWatchers(b.T), CreateClass(b.T, immediateIfOffered(b.T), func(class *storagev1.StorageClass) {
+		class.AllowVolumeExpansion = new(b.Has(feature.Expansion))
+	})
 	timeDeletion(b, r, class)
-	switch why := b.Lacks(fixtures.Expansion); {
+	switch why := b.Cluster.Features.UnsupportedReason(feature.Expansion); {
 	case why != "":
 		b.Notef("expand is left out: %s.", why)
+	case !b.Has(feature.OnlineExpansion) && !b.Has(feature.OfflineExpansion):
+		b.Notef("expand is left out: %s.", b.Cluster.Features.UnsupportedReason(feature.OnlineExpansion))
 	case b.Options.expansionBatch() == 0:
 		b.Notef("expand is left out: the cap has no room for a claim to grow.")
 	default:
 		timeExpansion(b, r, class)
 	}
-	switch why := b.Lacks(fixtures.Snapshots); {
+	switch why := b.Cluster.Features.UnsupportedReason(feature.Snapshots); {
 	case why != "":
 		b.Notef("snapshot and restore are left out: %s.", why)
 	case !b.Options.roomForSnapshots():
@@ -62,101 +71,102 @@ func runLifecycle(b *B) {
 }
 
 // timeDeletion uses volumes that were never mounted, so that no unmount or detach is timed with it.
-func timeDeletion(b *B, r rig, class string) {
-	deleted := b.watched("delete", reports.Milliseconds, nil)
-	for i := warmUp; i < b.Options.lifecycleTrials(); i++ {
-		claim := b.BoundClaim(class)
-		b.rest()
-		b.try(b.T, i, []*series{deleted}, func(tr *trial) { r.reclaim(tr, deleted, claim) })
-		r.release(b.T, use{claim: claim})
+func timeDeletion(b *B, r Watchers, class string) {
+	deleted := b.NewTimedSeries("delete", reports.Milliseconds, nil)
+	for i := WarmUp; i < b.Options.lifecycleTrials(); i++ {
+		claim := pvc.CreateBound(b.T, class)
+		b.Rest()
+		b.Try(b.T, i, []*Series{deleted}, func(tr *Trial) { r.TimeDeletion(tr, deleted, claim) })
+		r.Release(b.T, Workload{Claim: claim})
 	}
 }
 
-func timeExpansion(b *B, r rig, class string) {
-	expanded := b.watched("expand", reports.Milliseconds, nil)
+func timeExpansion(b *B, r Watchers, class string) {
+	expanded := b.NewTimedSeries("expand", reports.Milliseconds, nil)
 	online := true
-	var opts []fixtures.ClaimOption
+	var opts []pvc.Option
 	switch {
-	case b.Has(fixtures.OnlineExpansion):
+	case b.Has(feature.OnlineExpansion):
 		b.Notef("expand is of a mounted filesystem.")
-	case b.Has(fixtures.Bundled):
-		opts = append(opts, fixtures.RawBlock)
-		b.Notef("expand is of a raw block volume in use: %s.", b.Lacks(fixtures.OnlineExpansion))
+	case b.Has(feature.OnlineBlockExpansion):
+		opts = append(opts, pvc.Block)
+		b.Notef("expand is of a raw block volume in use: %s.", b.Cluster.Features.UnsupportedReason(feature.OnlineExpansion))
 	default:
 		online = false
 		b.Notef("expand is of an unused volume, and includes the mount if the node has to finish it.")
 	}
-	number := warmUp
+	number := WarmUp
 	for _, size := range batches(b.Options.lifecycleTrials()+1, b.Options.expansionBatch()) {
-		uses := make([]use, size)
+		workloads := make([]Workload, size)
 		b.Together(size, func(t *fixtures.T, i int) {
-			uses[i] = newUse(t, t.BoundClaim(class, opts...))
+			workloads[i] = newWorkload(t, pvc.CreateBound(t, class, opts...))
 			if online {
-				t.Create(uses[i].pod)
-				t.AwaitRunning(uses[i].pod)
+				t.Create(workloads[i].Pod)
+				pods.AwaitRunning(t, workloads[i].Pod)
 			}
 		})
-		for _, u := range uses {
-			b.rest()
-			b.try(b.T, number, []*series{expanded}, func(tr *trial) { expand(tr, r, expanded, u, online) })
+		for _, u := range workloads {
+			b.Rest()
+			b.Try(b.T, number, []*Series{expanded}, func(tr *Trial) { expand(tr, r, expanded, u, online) })
 			if !online {
-				r.release(b.T, u) // Its pod may still be starting.
+				r.Release(b.T, u) // Its pod may still be starting.
 			}
 			number++
 		}
-		r.release(b.T, uses...)
+		r.Release(b.T, workloads...)
 	}
 }
 
-func expand(tr *trial, r rig, expanded *series, u use, online bool) {
-	size := u.claim.Status.Capacity.Storage().DeepCopy()
-	size.Add(tr.Unit)
+func expand(tr *Trial, r Watchers, expanded *Series, u Workload, online bool) {
+	size := u.Claim.Status.Capacity.Storage().DeepCopy()
+	size.Add(tr.ClaimSize)
 	grown := func(c *corev1.PersistentVolumeClaim) bool { return c.Status.Capacity.Storage().Cmp(size) >= 0 }
-	larger := u.claim.DeepCopy()
-	fixtures.Sized(size)(larger)
-	start := tr.write(func() {
-		tr.Must(tr.Client.Patch(tr.Ctx, larger, client.MergeFrom(u.claim)), "resize "+u.claim.Name)
+	larger := u.Claim.DeepCopy()
+	pvc.WithSize(size)(larger)
+	start := tr.Write(func() {
+		tr.Must(tr.Client.Patch(tr.Ctx, larger, client.MergeFrom(u.Claim)), "resize "+u.Claim.Name)
 	}, func() time.Time {
-		return r.claims.First(tr.T, u.claim.Name, "to show its new request", func(c *corev1.PersistentVolumeClaim) bool {
+		return r.Claims.First(tr.T, u.Claim.Name, "to show its new request", func(c *corev1.PersistentVolumeClaim) bool {
 			return c.Spec.Resources.Requests.Storage().Cmp(size) == 0
 		}).At
 	})
-	resized := r.claims.First(tr.T, u.claim.Name, "to be resized by the controller", func(c *corev1.PersistentVolumeClaim) bool {
-		return grown(c) || fixtures.NeedsNodeResize(c)
+	resized := r.Claims.First(tr.T, u.Claim.Name, "to be resized by the controller", func(c *corev1.PersistentVolumeClaim) bool {
+		return grown(c) || pvc.NeedsNodeResize(c)
 	})
 	switch {
 	case grown(resized.Object):
 	case online:
 		// The kubelet looks at a volume's size only when it syncs the pod: each minute or so, or when the pod changes.
-		touched := u.pod.DeepCopy()
+		touched := u.Pod.DeepCopy()
 		metav1.SetMetaDataAnnotation(&touched.ObjectMeta, probeAnnotation, "resized")
-		tr.Must(tr.Client.Patch(tr.Ctx, touched, client.MergeFrom(u.pod)), "annotate "+u.pod.Name)
+		tr.Must(tr.Client.Patch(tr.Ctx, touched, client.MergeFrom(u.Pod)), "annotate "+u.Pod.Name)
 	default:
-		tr.Create(u.pod)
+		tr.Create(u.Pod)
 	}
-	tr.time(expanded, start, r.claims.First(tr.T, u.claim.Name, "to have a capacity of "+size.String(), grown).At)
+	tr.Time(expanded, start, r.Claims.First(tr.T, u.Claim.Name, "to have a capacity of "+size.String(), grown).At)
 }
 
-func timeSnapshots(b *B, r rig, class string) {
-	taken, restored := b.watched("snapshot", reports.Milliseconds, nil), b.watched("restore", reports.Milliseconds, nil)
-	snapshots, snapshotClass := fixtures.Record[*snapshotv1.VolumeSnapshot](b.T), b.SnapshotClass()
-	source := b.BoundClaim(class)
-	pod := b.RunningPod(fixtures.Mount(source))
-	kibibytes := strconv.FormatInt(min(b.Unit.Value()/8, 16*mebibyte)>>10, 10)
-	for i := warmUp; i < b.Options.lifecycleTrials(); i++ {
+func timeSnapshots(b *B, r Watchers, class string) {
+	taken, restored := b.NewTimedSeries("snapshot", reports.Milliseconds, nil), b.NewTimedSeries("restore", reports.Milliseconds, nil)
+	history, snapshotClass := fixtures.Record[*snapshotv1.VolumeSnapshot](b.T), snapshots.CreateClass(b.T)
+	source := pvc.CreateBound(b.T, class)
+	pod := pods.Run(b.T, pods.Mount(source))
+	kibibytes := strconv.FormatInt(min(b.ClaimSize.Value()/8, 16*mebibyte)>>10, 10)
+	for i := WarmUp; i < b.Options.lifecycleTrials(); i++ {
 		// Fresh data each time, or an incremental snapshot would have nothing to do.
-		b.Sh(pod, `dd if=/dev/urandom of="$1/data" bs=1024 count="$2" conv=fsync`, fixtures.DataDir, kibibytes)
-		snapshot := b.NewSnapshot(snapshotClass, source)
-		restore := b.NewClaim(class, fixtures.RestoreOf(snapshot), fixtures.Sized(*source.Status.Capacity.Storage()))
-		b.rest()
-		b.try(b.T, i, []*series{taken, restored}, func(tr *trial) {
-			start := create(tr, snapshots, snapshot)
-			tr.time(taken, start, snapshots.First(tr.T, snapshot.Name, "to be ready to use", fixtures.IsReady).At)
-			b.rest()
-			start = create(tr, r.claims, restore)
-			tr.time(restored, start, r.bound(tr.T, restore).At)
+		pods.Sh(b.T, pod, `dd if=/dev/urandom of="$1/data" bs=1024 count="$2" conv=fsync`, pods.DataDir, kibibytes)
+		snapshot := snapshots.New(b.T, snapshotClass, source)
+		restore := pvc.New(b.T, class, pvc.RestoreOf(snapshot), pvc.WithSize(*source.Status.Capacity.Storage()))
+		b.Rest()
+		b.Try(b.T, i, []*Series{taken, restored}, func(tr *Trial) {
+			start := Create(tr, history, snapshot)
+			tr.Time(taken, start, history.First(tr.T, snapshot.Name, "to be ready to use", snapshots.IsReady).At)
+			pvc.SelectNode(tr.T, restore)
+			b.Rest()
+			start = Create(tr, r.Claims, restore)
+			tr.Time(restored, start, r.Bound(tr.T, restore).At)
 		})
-		r.release(b.T, use{claim: restore})
-		remove(b.T, snapshots, snapshot)
+		r.Release(b.T, Workload{Claim: restore})
+		DeleteAndWait(b.T, history, snapshot)
 	}
 }

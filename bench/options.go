@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -16,12 +17,15 @@ type Options struct {
 	// MaxClaims and MaxUnits cap what is held at once, and 0 is no cap.
 	// Benchmarks work in batches to keep to them, and leave out what cannot.
 	MaxClaims, MaxUnits int
+	// MaxPods caps the pods that start together, and 0 is no cap.
+	MaxPods int
 }
 
 // Samples is how many trials each benchmark makes. 0 is the default, which depends on Options.Full.
 type Samples struct{ Bind, Burst, Zone, OOM, Evict, Wipe, Lifecycle int }
 
-func (o Options) count(asked, quick, full int) int {
+// Count is a number of trials: the one asked for if that is above 0, or else the default for this kind of run.
+func (o Options) Count(asked, quick, full int) int {
 	switch {
 	case asked > 0:
 		return asked
@@ -43,7 +47,12 @@ func (o Options) room(units int) int {
 	return room
 }
 
-func claimsOfOneUnit(n int) fixtures.Holding { return fixtures.Holding{Claims: n, Units: n} }
+// podBatch is how many pods run together.
+func (o Options) podBatch() int { return min(cmp.Or(o.MaxPods, 10), 10) }
+
+func claimsOfOneUnit(n int) fixtures.StorageBudget {
+	return fixtures.StorageBudget{Claims: n, Units: n}
+}
 
 // batches splits n trials into runs of at most size, which must be positive.
 func batches(n, size int) []int {

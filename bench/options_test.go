@@ -4,25 +4,23 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/plimsoll/plimsoll/fixtures"
 )
 
 func TestBenchmarksKeepToTheCaps(t *testing.T) {
 	var ids []string
-	for _, bm := range All() {
+	for _, bm := range Portable() {
 		if !strings.HasPrefix(bm.ID, "bench-") || slices.Contains(ids, bm.ID) {
 			t.Errorf("bad or repeated id %q", bm.ID)
 		}
 		ids = append(ids, bm.ID)
-		if slices.Contains(bm.Needs, fixtures.Bundled) {
-			continue // It runs only on clusters of our own.
+		if bm.StorageBudget == nil {
+			continue
 		}
 		for claims := 1; claims < 40; claims++ {
 			for units := 1; units < 40; units++ {
 				o := Options{Full: units%2 == 0, MaxClaims: claims, MaxUnits: units, Bursts: []int{1, 10, 100}}
-				if holds := bm.Holds(o); holds.Claims > claims || holds.Size() > units || bm.Takes(o) <= 0 {
-					t.Fatalf("%s holds %+v and takes %v under %+v", bm.ID, holds, bm.Takes(o), o)
+				if budget := bm.StorageBudget(o); budget.Claims > claims || budget.Size() > units || bm.ExtraTimeout(o) <= 0 {
+					t.Fatalf("%s holds %+v and takes %v under %+v", bm.ID, budget, bm.ExtraTimeout(o), o)
 				}
 			}
 		}
@@ -34,8 +32,8 @@ func TestBurstsOverTheCapAreSetApart(t *testing.T) {
 	if !slices.Equal(fitting, []int{10, 100}) || !slices.Equal(over, []int{1000}) {
 		t.Errorf("%v fit and %v do not", fitting, over)
 	}
-	if holds := bindBurst().Holds(Options{MaxClaims: 9}); holds.Claims != 10 {
-		t.Errorf("with no room for any burst it holds %+v, and so would be run", holds)
+	if budget := bindBurst().StorageBudget(Options{MaxClaims: 9}); budget.Claims != 10 {
+		t.Errorf("with no room for any burst it holds %+v, and so would be run", budget)
 	}
 }
 

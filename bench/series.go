@@ -12,8 +12,8 @@ import (
 	"github.com/plimsoll/plimsoll/reports/stats"
 )
 
-// series is a reports.Series while it is being filled.
-type series struct {
+// Series is a reports.Series while it is being filled.
+type Series struct {
 	mu sync.Mutex
 	reports.Series
 	// lag is set when the samples are times read from a watch.
@@ -23,20 +23,22 @@ type series struct {
 	noted sync.Once
 }
 
-type trait func(*series)
+// Trait says how a series is to be read.
+type Trait func(*Series)
 
-// grouped marks a series whose samples are correlated within a trial's group.
-func grouped(s *series) { s.grouped = true }
+// Grouped marks a series whose samples are correlated within a trial's group.
+func Grouped(s *Series) { s.grouped = true }
 
-// optional marks a series of something that need not happen. With no trials it is left out.
-func optional(s *series) { s.optional = true }
+// Optional marks a series of something that need not happen. With no trials it is left out.
+func Optional(s *Series) { s.optional = true }
 
-// prompt marks a step that can follow our own write by a single write, whose
+// Prompt marks a step that can follow our own write by a single write, whose
 // time is mostly a round trip on even the best cluster.
-func prompt(s *series) { s.prompt = true }
+func Prompt(s *Series) { s.prompt = true }
 
-func (b *B) series(metric string, unit reports.Unit, labels reports.Labels, traits ...trait) *series {
-	s := &series{Series: reports.Series{ID: b.id, Metric: metric, Unit: unit, Labels: labels}}
+// NewSeries starts a series.
+func (b *B) NewSeries(metric string, unit reports.Unit, labels reports.Labels, traits ...Trait) *Series {
+	s := &Series{Series: reports.Series{ID: b.id, Metric: metric, Unit: unit, Labels: labels}}
 	for _, apply := range traits {
 		apply(s)
 	}
@@ -46,14 +48,14 @@ func (b *B) series(metric string, unit reports.Unit, labels reports.Labels, trai
 	return s
 }
 
-// watched starts a series of times that end at a watch event.
-func (b *B) watched(metric string, unit reports.Unit, labels reports.Labels, traits ...trait) *series {
-	s := b.series(metric, unit, labels, traits...)
+// NewTimedSeries starts a series of times that end at a watch event.
+func (b *B) NewTimedSeries(metric string, unit reports.Unit, labels reports.Labels, traits ...Trait) *Series {
+	s := b.NewSeries(metric, unit, labels, traits...)
 	s.lag = b.lag
 	return s
 }
 
-func (s *series) name() string {
+func (s *Series) name() string {
 	words := []string{s.Metric}
 	for _, label := range slices.Sorted(maps.Keys(s.Labels)) {
 		words = append(words, string(label)+"="+s.Labels[label])
@@ -61,7 +63,8 @@ func (s *series) name() string {
 	return strings.Join(words, " ")
 }
 
-func (s *series) add(value float64, group int, outcome string) {
+// Add records a sample outside any Trial. The outcome, if not "", is a word for how it ended.
+func (s *Series) Add(value float64, group int, outcome string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.Samples = append(s.Samples, value)
@@ -73,21 +76,21 @@ func (s *series) add(value float64, group int, outcome string) {
 	}
 }
 
-func (s *series) timeOut() {
+func (s *Series) timeOut() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.Timeouts++
 }
 
 // tick is the length of one of the series' units of time.
-func (s *series) tick() time.Duration {
+func (s *Series) tick() time.Duration {
 	if s.Unit == reports.Seconds {
 		return time.Second
 	}
 	return time.Millisecond
 }
 
-func (s *series) result() reports.Series {
+func (s *Series) result() reports.Series {
 	result := s.Series
 	switch {
 	case len(s.Samples) == 0 && s.Timeouts > 0:

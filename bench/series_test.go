@@ -9,26 +9,29 @@ import (
 	"time"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/target"
 )
 
 // newB has no cluster, which the bookkeeping does not need.
-func newB() *B {
-	return &B{T: (&fixtures.Cluster{}).Begin(context.Background(), "bench-x", nil, fixtures.Unbounded), id: "bench-x", lag: &lag{}}
+func newB() (*B, *fixtures.Scope) {
+	scope := fixtures.NewRun(&kube.Client{}, &target.Cluster{}, fixtures.Settings{}).NewScope("bench-x", nil, fixtures.Unbounded)
+	return &B{T: scope.T(context.Background()), id: "bench-x", lag: &lag{}}, scope
 }
 
 func runOut() { panic(&fixtures.Failure{Expected: "it", Seen: "nothing", TimedOut: true}) }
 
 func TestATimeoutCountsOnlyWhereASampleIsOwed(t *testing.T) {
-	b := newB()
-	early, late := b.series("early", reports.MiB, nil, grouped), b.series("late", reports.MiB, nil)
-	for i := warmUp; i < 3; i++ {
-		b.try(b.T, i, []*series{early, late}, func(tr *trial) {
-			tr.record(early, float64(10+i))
+	b, scope := newB()
+	early, late := b.NewSeries("early", reports.MiB, nil, Grouped), b.NewSeries("late", reports.MiB, nil)
+	for i := WarmUp; i < 3; i++ {
+		b.Try(b.T, i, []*Series{early, late}, func(tr *Trial) {
+			tr.Record(early, float64(10+i))
 			if i > 0 {
 				runOut()
 			}
-			tr.record(late, 20)
+			tr.Record(late, 20)
 		})
 	}
 	all, err := b.results(nil)
@@ -41,18 +44,18 @@ func TestATimeoutCountsOnlyWhereASampleIsOwed(t *testing.T) {
 	if s := all[1]; !slices.Equal(s.Samples, []float64{20}) || s.Groups != nil || s.Timeouts != 2 || s.Summary.N != 3 {
 		t.Errorf("late is %+v", s)
 	}
-	if notes := b.Notes(); len(notes) != 1 {
+	if notes := scope.Notes(); len(notes) != 1 {
 		t.Errorf("want one note of the timeouts, got %q", notes)
 	}
 }
 
 func TestOnlyATimeoutOfARealTrialIsSurvived(t *testing.T) {
-	b := newB()
-	s := b.series("s", reports.MiB, nil)
-	if b.Do(func(t *fixtures.T) { b.try(t, warmUp, []*series{s}, func(*trial) { runOut() }) }) == nil {
+	b, _ := newB()
+	s := b.NewSeries("s", reports.MiB, nil)
+	if b.Do(func(t *fixtures.T) { b.Try(t, WarmUp, []*Series{s}, func(*Trial) { runOut() }) }) == nil {
 		t.Error("a warm-up that timed out did not fail the benchmark")
 	}
-	if b.Do(func(t *fixtures.T) { b.try(t, 0, []*series{s}, func(tr *trial) { tr.Failf("it", "an error") }) }) == nil {
+	if b.Do(func(t *fixtures.T) { b.Try(t, 0, []*Series{s}, func(tr *Trial) { tr.Failf("it", "an error") }) }) == nil {
 		t.Error("an error did not fail the benchmark")
 	}
 	if s.Timeouts != 0 {
@@ -64,7 +67,7 @@ func TestInvalidSeries(t *testing.T) {
 	for _, c := range []struct {
 		name           string
 		unit           reports.Unit
-		traits         []trait
+		traits         []Trait
 		samples        []float64
 		timeouts       int
 		answered, seen int // ms
@@ -73,15 +76,15 @@ func TestInvalidSeries(t *testing.T) {
 		{name: "a small lag", samples: []float64{40}, answered: 5, seen: 6},
 		{name: "a slow round trip", samples: []float64{40}, answered: 24, seen: 25, want: "lagged by 25.0 ms"},
 		{name: "the same beside seconds", unit: reports.Seconds, samples: []float64{40}, answered: 24, seen: 25},
-		{name: "a prompt step", traits: []trait{prompt}, samples: []float64{10}, answered: 5, seen: 6},
-		{name: "a prompt step behind a backlog", traits: []trait{prompt}, samples: []float64{20}, answered: 5, seen: 16, want: "lagged by 11.0 ms"},
+		{name: "a prompt step", traits: []Trait{Prompt}, samples: []float64{10}, answered: 5, seen: 6},
+		{name: "a prompt step behind a backlog", traits: []Trait{Prompt}, samples: []float64{20}, answered: 5, seen: 16, want: "lagged by 11.0 ms"},
 		{name: "no probe", samples: []float64{40}, want: "not measured"},
 		{name: "no samples", want: "no samples"},
-		{name: "only timeouts", traits: []trait{optional}, timeouts: 2, want: "every trial timed out"},
+		{name: "only timeouts", traits: []Trait{Optional}, timeouts: 2, want: "every trial timed out"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := newB()
-			s := b.watched("bound", c.unit, reports.Labels{reports.LabelMode: "Immediate"}, c.traits...)
+			b, _ := newB()
+			s := b.NewTimedSeries("bound", c.unit, reports.Labels{reports.LabelMode: "Immediate"}, c.traits...)
 			s.Samples, s.Timeouts = c.samples, c.timeouts
 			if sent := time.Now(); c.seen > 0 {
 				b.lag.add(sent, sent.Add(time.Duration(c.answered)*time.Millisecond), sent.Add(time.Duration(c.seen)*time.Millisecond))
@@ -98,9 +101,10 @@ func TestInvalidSeries(t *testing.T) {
 }
 
 func TestAFailureKeepsTheSamplesSoFar(t *testing.T) {
-	b, failure := newB(), errors.New("cancelled")
-	b.series("reached", reports.MiB, nil).add(1, 0, "fine")
-	b.series("unreached", reports.MiB, nil)
+	b, _ := newB()
+	failure := errors.New("cancelled")
+	b.NewSeries("reached", reports.MiB, nil).Add(1, 0, "fine")
+	b.NewSeries("unreached", reports.MiB, nil)
 	all, err := b.results(failure)
 	if !errors.Is(err, failure) || len(all) != 1 || all[0].Summary.N != 1 || !slices.Equal(all[0].Outcomes, []string{"fine"}) {
 		t.Errorf("got %+v and %v", all, err)
@@ -108,8 +112,8 @@ func TestAFailureKeepsTheSamplesSoFar(t *testing.T) {
 }
 
 func TestMeasuringNothingIsAnError(t *testing.T) {
-	b := newB()
-	b.series("rare", reports.MiB, nil, optional)
+	b, _ := newB()
+	b.NewSeries("rare", reports.MiB, nil, Optional)
 	if all, err := b.results(nil); err == nil || len(all) != 0 {
 		t.Errorf("got %+v and %v", all, err)
 	}

@@ -62,7 +62,7 @@ func (c *Cluster) prepareNodes(ctx context.Context) error {
 
 // startControlPlane runs kubeadm while the nodes load the driver's images. Those follow the control plane's own,
 // which its kubelet waits for, and so fill the time in which the API server starts and the processors are half idle.
-func (c *Cluster) startControlPlane(ctx context.Context, driver installation) error {
+func (c *Cluster) startControlPlane(ctx context.Context, driver Manifests) error {
 	load, err := c.imageLoader(driver)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (c *Cluster) startControlPlane(ctx context.Context, driver installation) er
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.initControlPlane(ctx) })
 	group.Go(func() error {
-		// The kubelet makes this folder as it starts. Asking systemd would keep a slow host busy.
+		// The kubelet makes this directory as it starts. Asking systemd would keep a slow host busy.
 		if _, err := c.Exec(ctx, c.ControlPlane(), "sh", "-c", "until [ -d /var/lib/kubelet/pods ]; do sleep 0.2; done"); err != nil {
 			return err
 		}
@@ -97,18 +97,18 @@ func (c *Cluster) initControlPlane(ctx context.Context) error {
 const importScript = `snapshotter=$(sed -n 's/^ *snapshotter = "\(.*\)"/\1/p' /etc/containerd/config.toml | head -n 1)
 for file; do ctr --namespace k8s.io images import --local --snapshotter "$snapshotter" "$file"; done`
 
-// imageLoader puts the images in the folder that the nodes have mounted, and
+// imageLoader puts the images in the directory that the nodes have mounted, and
 // returns what loads a node's share. That spares a copy through the engine for each node.
-func (c *Cluster) imageLoader(driver installation) (func(ctx context.Context, node string) error, error) {
-	for _, image := range slices.Concat(driver.controlPlane, driver.workers) {
+func (c *Cluster) imageLoader(driver Manifests) (func(ctx context.Context, node string) error, error) {
+	for _, image := range slices.Concat(driver.ControlPlaneImages, driver.WorkerImages) {
 		if err := images.Link(image.File, filepath.Join(c.dir, "files", filepath.Base(image.File))); err != nil {
 			return nil, err
 		}
 	}
 	return func(ctx context.Context, node string) error {
-		share := driver.workers
+		share := driver.WorkerImages
 		if node == c.ControlPlane() {
-			share = driver.controlPlane
+			share = driver.ControlPlaneImages
 		}
 		argv := []string{"sh", "-ec", importScript, "sh"}
 		for _, image := range share {
@@ -121,9 +121,9 @@ func (c *Cluster) imageLoader(driver installation) (func(ctx context.Context, no
 
 // awaitSignature waits until the controller manager has signed what a worker discovers. kubeadm would wait too, in steps of 5 s.
 func (c *Cluster) awaitSignature(ctx context.Context) error {
-	return await(ctx, func() (string, error) {
+	return c.Await(ctx, func() (string, error) {
 		var info corev1.ConfigMap
-		err := c.client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespacePublic, Name: "cluster-info"}, &info)
+		err := c.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespacePublic, Name: "cluster-info"}, &info)
 		for key := range info.Data {
 			if strings.HasPrefix(key, "jws-kubeconfig-") {
 				return "", nil

@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/progress"
 )
 
@@ -21,12 +19,13 @@ import (
 type Cluster struct {
 	Record
 	Kubeconfig []byte
-	REST       *rest.Config
+	Client     *kube.Client
 
 	dir     string
 	lock    *flock.Flock
-	client  client.Client
 	display *progress.Display
+	// task is the step under way.
+	task atomic.Pointer[progress.Task]
 }
 
 // Open takes hold of a cluster that `up` left running.
@@ -40,9 +39,9 @@ func Open(ctx context.Context, cache, name string, display *progress.Display) (_
 			c.Release()
 		}
 	}()
-	kubeconfig, err := os.ReadFile(filepath.Join(c.dir, "kubeconfig"))
+	kubeconfig, err := os.ReadFile(KubeconfigPath(cache, name))
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("there is no ready cluster %[1]s: make it with `plimsoll up --name %[1]s`", name)
+		return nil, notReady(name)
 	} else if err != nil {
 		return nil, err
 	}
@@ -52,15 +51,26 @@ func Open(ctx context.Context, cache, name string, display *progress.Display) (_
 	return c, errors.Join(c.Engine.Reach(ctx, cache), c.connect(kubeconfig))
 }
 
-func (c *Cluster) connect(kubeconfig []byte) (err error) {
-	c.Kubeconfig = kubeconfig
-	if c.REST, err = clientcmd.RESTConfigFromKubeConfig(kubeconfig); err != nil {
-		return err
+func (c *Cluster) connect(kubeconfig []byte) error {
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err == nil {
+		c.Kubeconfig = kubeconfig
+		c.Client, err = kube.NewClient(config)
 	}
-	c.REST.QPS = -1
-	c.REST.WarningHandler = rest.NoWarnings{}
-	c.client, err = fixtures.NewClient(c.REST)
 	return err
+}
+
+// ReadRecord says what `up` installed on a cluster, without taking hold of it.
+func ReadRecord(cache, name string) (Record, error) {
+	record, err := readRecord(stateDir(cache, name))
+	if errors.Is(err, os.ErrNotExist) {
+		err = notReady(name)
+	}
+	return record, err
+}
+
+func notReady(name string) error {
+	return fmt.Errorf("there is no ready cluster %[1]s: make it with `plimsoll up --name %[1]s`", name)
 }
 
 // Release lets go of the cluster, and leaves it running.

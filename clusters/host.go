@@ -100,7 +100,7 @@ func kernelFindings() []Finding {
 		}
 		return "absent"
 	}
-	loop, mapper := exists("/dev/loop-control") || hasModule("loop"), hasDeviceMapper()
+	loop, mapper := exists("/dev/loop-control") || hasModule("loop"), HasDeviceMapper()
 	mayResize := engine.MayRaiseLimits(procText("/proc/self/status"))
 	memory := procNumber("/proc/meminfo", "MemTotal:") / (1 << 20)
 	inotify := procNumber("/proc/sys/fs/inotify/max_user_instances", "")
@@ -127,7 +127,7 @@ func hasModule(name string) bool {
 	return strings.Contains(procText("/lib/modules/"+procText("/proc/sys/kernel/osrelease")+"/modules.dep"), "/"+name+".ko")
 }
 
-func hasDeviceMapper() bool {
+func HasDeviceMapper() bool {
 	return strings.Contains(procText("/proc/misc"), "device-mapper") || hasModule("dm-mod")
 }
 

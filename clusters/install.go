@@ -2,58 +2,130 @@ package clusters
 
 import (
 	"context"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/config"
+	"github.com/plimsoll/plimsoll/driver/deploy"
 	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/kube"
 )
 
-// installation is a driver: the images that nodes must hold, and how it is put on the cluster.
-type installation struct {
-	controlPlane, workers []images.Image
-	// apply runs as soon as the API server answers, and await once the workers have joined.
-	apply, await func(context.Context) error
+// SpareDevice is where each worker has the empty block device that a driver file asks for.
+const SpareDevice = "/dev/plimsoll-spare"
+
+// Driver is a driver to install: what a driver file says, and optional hooks for what only Go can say.
+type Driver struct {
+	*driverfile.Driver
+	// Validate refuses a configuration, before anything is made.
+	Validate func(config.Config) error
+	// Render adds the objects that depend on the cluster, or on the images that Plimsoll provides.
+	Render func(Record, images.Set) (Manifests, error)
+	// Configure runs once the driver's workloads are ready.
+	Configure func(context.Context, *Cluster) error
 }
 
-// installation gets the images for a cluster with a driver, which is nil for the bundled one.
-func (h *Host) installation(ctx context.Context, c *Cluster, driver *driverfile.Driver) (set images.Set, install installation, err error) {
-	// A missing image should not be found only after a long build.
-	var named, busybox []images.Image
-	if driver != nil {
-		if named, err = h.Images.Named(ctx, driver.Images...); err != nil {
-			return set, install, err
-		}
+// Manifests are objects to apply in order, and the images that nodes must hold for them.
+type Manifests struct {
+	Objects                          []*unstructured.Unstructured
+	ControlPlaneImages, WorkerImages []images.Image
+}
+
+// installation is a Driver with all that it needs at hand.
+type installation struct {
+	Driver
+	manifests Manifests
+}
+
+// Workloads are what must be ready before the checks start, and whose logs are the driver's.
+func (d Driver) Workloads() []driverfile.Workload {
+	if !d.SnapshotController {
+		return d.Wait
 	}
+	return append(slices.Clone(d.Wait), driverfile.Workload{Kind: "Deployment", Namespace: deploy.Namespace, Name: deploy.SnapshotControllerName})
+}
+
+// installation gets the images for a driver, and renders its objects.
+func (h *Host) installation(ctx context.Context, c *Cluster, driver Driver) (set images.Set, install installation, err error) {
+	// A missing image should not be found only after a long build.
+	names := slices.Clone(driver.Images)
 	if override := c.Config.Images.Busybox; override != "" {
-		if busybox, err = h.Images.Named(ctx, override); err != nil {
-			return set, install, err
-		}
+		names = append(names, override)
+	}
+	named, err := h.Images.Named(ctx, names...)
+	if err != nil {
+		return set, install, err
 	}
 	if set, err = h.Images.Get(ctx); err != nil {
 		return set, install, err
 	}
-	if install = c.bundled(set); driver != nil {
-		install = c.thirdParty(driver, set, named)
+	var m Manifests
+	if driver.Render != nil {
+		if m, err = driver.Render(c.Record, set); err != nil {
+			return set, install, err
+		}
 	}
-	busybox = append(busybox, set.Busybox)
-	install.controlPlane, install.workers = append(install.controlPlane, busybox...), append(install.workers, busybox...)
-	return set, install, nil
+	var first []*unstructured.Unstructured
+	if driver.SnapshotController {
+		m.ControlPlaneImages = append(m.ControlPlaneImages, set.SnapshotController)
+		first, err = deploy.SnapshotController(set.SnapshotController.Name, c.APIServer(), driver.DistributedSnapshotting)
+	}
+	// A manifest may tolerate the control plane, so every node gets the file's images.
+	everywhere := append(named, set.Busybox)
+	return set, installation{driver, Manifests{
+		Objects:            slices.Concat(first, m.Objects, driver.Objects),
+		ControlPlaneImages: slices.Concat(m.ControlPlaneImages, everywhere), WorkerImages: slices.Concat(m.WorkerImages, everywhere),
+	}}, err
 }
 
-// Install puts a driver on a running cluster: another beside those that it has, or with nil a new build of the bundled one.
-func (h *Host) Install(ctx context.Context, c *Cluster, driver *driverfile.Driver) error {
+// Install puts a driver on a running cluster, beside those that it has or in place of an earlier build.
+func (h *Host) Install(ctx context.Context, c *Cluster, driver Driver) error {
 	_, install, err := h.installation(ctx, c, driver)
 	if err != nil {
 		return err
 	}
-	load, err := c.imageLoader(install)
+	load, err := c.imageLoader(install.manifests)
 	if err != nil {
 		return err
 	}
 	if err := c.onEachNode(ctx, load); err != nil {
 		return err
 	}
-	if err := install.apply(ctx); err != nil {
+	if err := c.applyDriver(ctx, install); err != nil {
 		return err
 	}
-	return install.await(ctx)
+	return c.awaitDriver(ctx, driver)
+}
+
+// applyDriver can run as soon as the API server answers.
+func (c *Cluster) applyDriver(ctx context.Context, install installation) error {
+	if !install.SpareDevice.IsZero() {
+		for _, worker := range c.Workers() {
+			const script = `device=$("$1" attach --owner "$2" --file /var/lib/plimsoll-spare --size "$3"); ln -s "$device" "$4"`
+			size := strconv.FormatInt(install.SpareDevice.Value(), 10)
+			if _, err := c.Exec(ctx, worker, kube.Shell(script, helper, c.Owner, size, SpareDevice)...); err != nil {
+				return err
+			}
+		}
+	}
+	return c.apply(ctx, install.manifests.Objects)
+}
+
+func (c *Cluster) awaitDriver(ctx context.Context, driver Driver) error {
+	// A DaemonSet counts only the nodes that take pods, and would look ready too soon.
+	if err := c.awaitNodes(ctx); err != nil {
+		return err
+	}
+	if err := c.awaitWorkloads(ctx, driver.Workloads()...); err != nil {
+		return err
+	}
+	if driver.Configure != nil {
+		if err := driver.Configure(ctx, c); err != nil {
+			return err
+		}
+	}
+	return c.awaitRegistered(ctx, driver)
 }

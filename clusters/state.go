@@ -19,6 +19,9 @@ import (
 // DefaultName is the cluster of `up` and `down`.
 const DefaultName = "plimsoll"
 
+// BundledDriver is the bundled driver's name in a Record. It marks its own loop devices.
+const BundledDriver = "lvm"
+
 // Where each node finds the two folders of the cluster's state.
 const (
 	filesMount = "/plimsoll/files"
@@ -49,6 +52,9 @@ type Record struct {
 // ControlPlane is the control plane node's name.
 func (r Record) ControlPlane() string { return r.Name + "-control-plane" }
 
+// APIServer is where a pod on the nodes' network reaches the API server without kube-proxy.
+func (r Record) APIServer() string { return r.ControlPlane() + ":6443" }
+
 // Workers are the workers' names, as kind gives them.
 func (r Record) Workers() []string {
 	names := []string{r.Name + "-worker"}
@@ -71,6 +77,11 @@ func CheckName(name string) error {
 }
 
 func stateDir(cache, name string) string { return filepath.Join(cache, "clusters", name) }
+
+// KubeconfigPath is where a cluster keeps its kubeconfig, once it is whole.
+func KubeconfigPath(cache, name string) string {
+	return filepath.Join(stateDir(cache, name), "kubeconfig")
+}
 
 var errBusy = errors.New("is in use by another plimsoll that is still running")
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/config"
-	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/progress"
 )
 
@@ -22,10 +20,12 @@ import (
 type Spec struct {
 	Name   string
 	Config config.Config
-	// DriverName is the --driver flag, and Driver its content: nil for the bundled driver.
+	// DriverName is the --driver flag, and Driver what it names.
 	DriverName string
-	Driver     *driverfile.Driver
+	Driver     Driver
 	OfRun      bool
+	// LogDir, if set, is where the driver's logs go if the cluster does not come up.
+	LogDir string
 }
 
 // ImageOptions are the image settings of a configuration.
@@ -47,6 +47,8 @@ func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
 	if err = c.create(ctx, set, driver); err != nil {
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
+		} else if file, _ := c.saveLogs(ctx, spec.Driver, spec.LogDir); file != "" { // Some logs are better than none.
+			err = fmt.Errorf("%w\nThe driver's logs and the cluster's warnings are in %s", err, file)
 		}
 		return nil, errors.Join(err, c.Down(ctx))
 	}
@@ -61,9 +63,10 @@ func (h *Host) newCluster(spec Spec) *Cluster {
 
 // prepare does all that can fail without leaving a cluster to remove.
 func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.Set, driver installation, err error) {
-	// On macOS only a running node can tell.
-	if spec.Driver == nil && spec.Config.LVM.Type == config.Thin && runtime.GOOS == "linux" && !hasDeviceMapper() {
-		return set, driver, errNoThin
+	if validate := spec.Driver.Validate; validate != nil {
+		if err := validate(spec.Config); err != nil {
+			return set, driver, err
+		}
 	}
 	nodes, err := containers(ctx, h.Engine, spec.Name)
 	switch {
@@ -94,7 +97,7 @@ func (h *Host) LoadNode(ctx context.Context, set images.Set) error {
 
 func (c *Cluster) create(ctx context.Context, set images.Set, driver installation) error {
 	limit := c.scaled(5 * time.Minute)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %s; raise timeoutScale on a slow host", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the cluster was not ready within %s; if it was only slow, raise timeoutScale", limit))
 	defer cancel()
 	if err := c.writeState(set.Binary); err != nil {
 		return err
@@ -102,18 +105,18 @@ func (c *Cluster) create(ctx context.Context, set images.Set, driver installatio
 	if err := c.step("start the nodes", func() error { return c.provision(ctx) }); err != nil {
 		return err
 	}
-	if err := c.step("start the control plane", func() error { return c.startControlPlane(ctx, driver) }); err != nil {
+	if err := c.step("start the control plane", func() error { return c.startControlPlane(ctx, driver.manifests) }); err != nil {
 		return err
 	}
 	if err := c.step("join the workers", func() error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return c.joinWorkers(ctx) })
-		group.Go(func() error { return driver.apply(ctx) })
+		group.Go(func() error { return c.applyDriver(ctx, driver) })
 		return group.Wait()
 	}); err != nil {
 		return err
 	}
-	if err := c.step("start the driver", func() error { return driver.await(ctx) }); err != nil {
+	if err := c.step("start the driver", func() error { return c.awaitDriver(ctx, driver.Driver) }); err != nil {
 		return err
 	}
 	if err := c.step("wait for Services and DNS", func() error { return c.awaitSystem(ctx) }); err != nil {
@@ -124,7 +127,16 @@ func (c *Cluster) create(ctx context.Context, set images.Set, driver installatio
 }
 
 func (c *Cluster) step(name string, work func() error) error {
-	return c.display.Step(name, func(*progress.Task) error { return work() })
+	return c.display.Step(name, func(task *progress.Task) error {
+		c.task.Store(task)
+		return work()
+	})
+}
+
+func (c *Cluster) waitingFor(why string) {
+	if task := c.task.Load(); task != nil {
+		task.Detailf("(%s)", why)
+	}
 }
 
 // stateFile is a file in the folder that the nodes mount.

@@ -9,7 +9,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,13 +18,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/driverfile"
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/kube"
 )
 
-// await asks until lack returns "". A lack says what is not so yet; an error, but for a lost connection, ends the wait.
-func await(ctx context.Context, lack func() (string, error)) error {
+// Await asks until pending returns "". Its text says what is not so yet; an error, but for a lost connection, ends the wait.
+func (c *Cluster) Await(ctx context.Context, pending func() (string, error)) error {
 	for last := "no answer"; ; {
-		why, err := lack()
+		why, err := pending()
 		if utilnet.IsConnectionRefused(err) || utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || apierrors.IsTimeout(err) {
 			why, err = err.Error(), nil // The API server is starting, or starved.
 		}
@@ -33,6 +32,7 @@ func await(ctx context.Context, lack func() (string, error)) error {
 			return err
 		} else if why != "" {
 			last = why
+			c.waitingFor(why)
 		}
 		select {
 		case <-ctx.Done():
@@ -47,15 +47,15 @@ func (c *Cluster) apply(ctx context.Context, objects []*unstructured.Unstructure
 	for _, obj := range objects {
 		obj = obj.DeepCopy()
 		ctx, cancel := context.WithTimeout(ctx, c.scaled(2*time.Minute))
-		err := await(ctx, func() (string, error) {
-			namespaced, err := c.client.IsObjectNamespaced(obj)
+		err := c.Await(ctx, func() (string, error) {
+			namespaced, err := c.Client.IsObjectNamespaced(obj)
 			if meta.IsNoMatchError(err) {
 				return err.Error(), nil
 			}
 			if namespaced && obj.GetNamespace() == "" {
 				obj.SetNamespace(metav1.NamespaceDefault)
 			}
-			err = c.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("plimsoll"), client.ForceOwnership)
+			err = c.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("plimsoll"), client.ForceOwnership)
 			if apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook") {
 				return err.Error(), nil
 			}
@@ -80,10 +80,10 @@ func (c *Cluster) awaitSystem(ctx context.Context) error {
 }
 
 func (c *Cluster) awaitNodes(ctx context.Context) error {
-	return await(ctx, func() (string, error) {
+	return c.Await(ctx, func() (string, error) {
 		for _, name := range c.nodes() {
 			var node corev1.Node
-			if err := c.client.Get(ctx, client.ObjectKey{Name: name}, &node); err != nil {
+			if err := c.Client.Get(ctx, client.ObjectKey{Name: name}, &node); err != nil {
 				return "node " + name + " has not joined", client.IgnoreNotFound(err)
 			}
 			if slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") }) {
@@ -96,14 +96,17 @@ func (c *Cluster) awaitNodes(ctx context.Context) error {
 
 func (c *Cluster) awaitWorkloads(ctx context.Context, workloads ...driverfile.Workload) error {
 	for _, w := range workloads {
-		if err := await(ctx, func() (string, error) {
-			ready, pods, err := c.inspect(ctx, w)
+		if err := c.Await(ctx, func() (string, error) {
+			state, err := inspect(ctx, c.Client, w)
+			if state.unplaced != nil {
+				state.ready, err = c.suitsNoNode(ctx, *state.unplaced)
+			}
 			if apierrors.IsNotFound(err) { // An operator may yet make it.
 				return err.Error(), nil
-			} else if ready || err != nil {
+			} else if state.ready || err != nil {
 				return "", err
 			}
-			why, err := c.podTrouble(ctx, pods)
+			why, err := c.podTrouble(ctx, state.pods)
 			return fmt.Sprintf("%s %s is not ready%s", w.Kind, w.Name, why), err
 		}); err != nil {
 			return err
@@ -112,8 +115,16 @@ func (c *Cluster) awaitWorkloads(ctx context.Context, workloads ...driverfile.Wo
 	return nil
 }
 
-// inspect says whether all of a workload's pods are up to date and ready, and how to find them.
-func (c *Cluster) inspect(ctx context.Context, w driverfile.Workload) (ready bool, pods fixtures.PodSelector, err error) {
+// workloadState is where a workload stands.
+type workloadState struct {
+	// ready is true once all of its pods are up to date and ready.
+	ready bool
+	pods  kube.PodSelector
+	// unplaced is the pod of a DaemonSet that wants none so far.
+	unplaced *corev1.PodSpec
+}
+
+func inspect(ctx context.Context, api *kube.Client, w driverfile.Workload) (state workloadState, err error) {
 	key := client.ObjectKey{Namespace: w.Namespace, Name: w.Name}
 	var selector *metav1.LabelSelector
 	all := func(obj metav1.Object, observed int64, want int32, counts ...int32) bool {
@@ -122,31 +133,32 @@ func (c *Cluster) inspect(ctx context.Context, w driverfile.Workload) (ready boo
 	switch w.Kind {
 	case "DaemonSet":
 		var d appsv1.DaemonSet
-		err = c.client.Get(ctx, key, &d)
+		err = api.Get(ctx, key, &d)
 		s := d.Status
-		selector, ready = d.Spec.Selector, s.NumberReady > 0 && all(&d, s.ObservedGeneration, s.DesiredNumberScheduled, s.NumberReady, s.UpdatedNumberScheduled)
+		selector, state.ready = d.Spec.Selector, s.NumberReady > 0 && all(&d, s.ObservedGeneration, s.DesiredNumberScheduled, s.NumberReady, s.UpdatedNumberScheduled)
 		if err == nil && s.DesiredNumberScheduled == 0 {
-			ready, err = c.suitsNoNode(ctx, d.Spec.Template.Spec)
+			state.unplaced = &d.Spec.Template.Spec
 		}
 	case "StatefulSet":
 		var d appsv1.StatefulSet
-		if err = c.client.Get(ctx, key, &d); err == nil {
-			selector, ready = d.Spec.Selector, all(&d, d.Status.ObservedGeneration, *d.Spec.Replicas, d.Status.ReadyReplicas, d.Status.UpdatedReplicas)
+		if err = api.Get(ctx, key, &d); err == nil {
+			selector, state.ready = d.Spec.Selector, all(&d, d.Status.ObservedGeneration, *d.Spec.Replicas, d.Status.ReadyReplicas, d.Status.UpdatedReplicas)
 		}
 	default:
 		var d appsv1.Deployment
-		if err = c.client.Get(ctx, key, &d); err == nil {
+		if err = api.Get(ctx, key, &d); err == nil {
 			s := d.Status
-			selector, ready = d.Spec.Selector, all(&d, s.ObservedGeneration, *d.Spec.Replicas, s.ReadyReplicas, s.UpdatedReplicas, s.Replicas)
+			selector, state.ready = d.Spec.Selector, all(&d, s.ObservedGeneration, *d.Spec.Replicas, s.ReadyReplicas, s.UpdatedReplicas, s.Replicas)
 		}
 	}
-	return ready, fixtures.PodSelector{Namespace: w.Namespace, Labels: metav1.FormatLabelSelector(selector)}, err
+	state.pods = kube.PodSelector{Namespace: w.Namespace, Labels: metav1.FormatLabelSelector(selector)}
+	return state, err
 }
 
 // suitsNoNode tells a DaemonSet that is meant for other nodes, such as Windows ones, from one that has not been counted yet.
 func (c *Cluster) suitsNoNode(ctx context.Context, spec corev1.PodSpec) (bool, error) {
 	var nodes corev1.NodeList
-	err := c.client.List(ctx, &nodes)
+	err := c.Client.List(ctx, &nodes)
 	wanted := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: spec})
 	return len(nodes.Items) == len(c.nodes()) && !slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool {
 		suits, _ := wanted.Match(&node) // The API server has vetted the terms.
@@ -155,13 +167,13 @@ func (c *Cluster) suitsNoNode(ctx context.Context, spec corev1.PodSpec) (bool, e
 }
 
 // podTrouble says what holds pods back, and fails at once where waiting cannot help.
-func (c *Cluster) podTrouble(ctx context.Context, selector fixtures.PodSelector) (why string, err error) {
-	var pods corev1.PodList
-	if err := c.client.List(ctx, &pods, &client.ListOptions{Namespace: selector.Namespace, Raw: &metav1.ListOptions{LabelSelector: selector.Labels}}); err != nil {
+func (c *Cluster) podTrouble(ctx context.Context, selector kube.PodSelector) (why string, err error) {
+	pods, err := c.Client.Pods(ctx, selector)
+	if err != nil {
 		return "", err
 	}
-	for _, pod := range pods.Items {
-		if refusal := fixtures.SchedulerRefusal(&pod); refusal != "" {
+	for _, pod := range pods {
+		if refusal := kube.SchedulerRefusal(&pod); refusal != "" {
 			why = ": " + refusal
 		}
 		for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
@@ -172,7 +184,7 @@ func (c *Cluster) podTrouble(ctx context.Context, selector fixtures.PodSelector)
 			if last := s.LastTerminationState.Terminated; last != nil {
 				why += fmt.Sprintf("; it last ended with %d %s", last.ExitCode, last.Message)
 			}
-			if fixtures.CannotPull(s.State) {
+			if kube.CannotPull(s.State) {
 				return "", fmt.Errorf("image %s is not on the node and cannot be pulled; list it under images in the driver file%s", s.Image, why)
 			} else if s.RestartCount >= 4 {
 				return "", fmt.Errorf("a pod keeps crashing%s", why)
@@ -182,29 +194,15 @@ func (c *Cluster) podTrouble(ctx context.Context, selector fixtures.PodSelector)
 	return why, nil
 }
 
-// PodsOf returns how to find the workloads' pods.
-func (c *Cluster) PodsOf(ctx context.Context, workloads []driverfile.Workload) ([]fixtures.PodSelector, error) {
-	selectors := make([]fixtures.PodSelector, len(workloads))
-	for i, w := range workloads {
-		var err error
-		if _, selectors[i], err = c.inspect(ctx, w); err != nil {
-			return nil, err
+// PodsOf returns how to find the pods of those workloads that exist.
+func PodsOf(ctx context.Context, api *kube.Client, workloads []driverfile.Workload) (selectors []kube.PodSelector, err error) {
+	for _, w := range workloads {
+		state, err := inspect(ctx, api, w)
+		if err == nil {
+			selectors = append(selectors, state.pods)
+		} else if !apierrors.IsNotFound(err) {
+			return selectors, err
 		}
 	}
 	return selectors, nil
-}
-
-// awaitRegistered waits until at least n kubelets know the CSI driver.
-func (c *Cluster) awaitRegistered(ctx context.Context, driver string, n int) error {
-	return await(ctx, func() (string, error) {
-		var nodes storagev1.CSINodeList
-		err := c.client.List(ctx, &nodes)
-		nodes.Items = slices.DeleteFunc(nodes.Items, func(node storagev1.CSINode) bool {
-			return !slices.ContainsFunc(node.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == driver })
-		})
-		if len(nodes.Items) < n {
-			return fmt.Sprintf("CSI driver %s is registered on %d nodes", driver, len(nodes.Items)), err
-		}
-		return "", err
-	})
 }

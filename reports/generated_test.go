@@ -39,7 +39,7 @@ func (g generator) checks() {
 		profile := Profiles()[max(0, i%9-3)]
 		c := Check{
 			ID: fmt.Sprintf("%s-example-%d", profile, i), Status: Passed, Seconds: 1 + 9*g.Float64(), Profile: profile,
-			Subject: []Subject{Kubernetes, Driver}[i%2], Proves: fmt.Sprintf("A claim of kind %d keeps its data when its pod is replaced.", i),
+			Subject: []Subject{Kubernetes, Driver}[i%2], Description: fmt.Sprintf("A claim of kind %d keeps its data when its pod is replaced.", i),
 		}
 		if i%37 == 36 {
 			c.Status, c.Reason = Unsupported, []string{"the driver does not attach volumes", "no node has huge pages"}[i/140]
@@ -162,7 +162,7 @@ func hostile() *Results {
 	r.Capabilities = []Capability{{attack, true, attack}}
 	r.Checks = append(r.Checks,
 		Check{
-			ID: attack, Status: Failed, Reason: attack, Proves: attack, Expected: attack + "1", Seen: attack + "2",
+			ID: attack, Status: Failed, Reason: attack, Description: attack, Expected: attack + "1", Seen: attack + "2",
 			Subject: attack, Profile: attack, Notes: []string{attack}, Evidence: []Evidence{{attack, attack}},
 		},
 		Check{ID: "unsupported", Status: Unsupported, Reason: attack})

@@ -26,6 +26,7 @@ type reportView struct {
 	All                        checks
 	Target, Setting, When      string
 	Caveat                     string
+	ShownNotes                 []string
 	Headlines                  []headline
 	Verdicts, Sections, Causes []group
 	Failures                   checks
@@ -53,7 +54,7 @@ func writeHTML(w io.Writer, r *Results, runs []*Results) error {
 	}
 	return writePage(w, "report.html", reportView{
 		Results: r, Outcome: r.outcome(), All: r.Checks,
-		Target: r.Environment.target(), Setting: r.Environment.setting(), When: when, Caveat: r.caveat(),
+		Target: r.Environment.target(), Setting: r.Environment.setting(), When: when, Caveat: r.caveat(), ShownNotes: r.shownNotes(),
 		Headlines: r.headlines(), Verdicts: slices.Concat(r.bySubject(), r.byProfile()),
 		Sections: r.bySection(), Causes: r.byCause(), Failures: checks(r.Checks).failures(),
 		Measurements: r.measurements(), Capabilities: r.capabilityTable(), Environment: r.environmentTable(),

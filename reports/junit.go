@@ -120,7 +120,7 @@ func (r *Results) junitCase(c Check) junitCase {
 
 func (r *Results) failureText(c Check) string {
 	var b strings.Builder
-	b.WriteString(around("", c.Proves, "\n"))
+	b.WriteString(around("", c.Description, "\n"))
 	for _, f := range c.account() {
 		fmt.Fprintf(&b, "%s: %s\n", f.Name, f.Value)
 	}

@@ -29,13 +29,16 @@ func writeMarkdown(w io.Writer, r *Results) error {
 	fmt.Fprintf(&b, "## Plimsoll: %s\n\n%s\n", strings.ToLower(r.outcome().Word), escapeMarkdown(r.sentence()))
 	b.WriteString(around("\n**Error:** ", escapeMarkdown(brief(r.Error)), "\n"))
 	b.WriteString(r.verdictTable().markdown())
+	for _, note := range r.shownNotes() {
+		b.WriteString("\n**Note:** " + escapeMarkdown(note) + "\n")
+	}
 	failures, more := r.shownFailures()
 	if len(failures) > 0 {
 		b.WriteString("\n### Failures\n")
 	}
 	for _, c := range failures {
 		fmt.Fprintf(&b, "\n#### %s\n\n", escapeMarkdown(brief(c.ID)))
-		b.WriteString(around("- **Checks that:** ", escapeMarkdown(brief(c.Proves)), "\n"))
+		b.WriteString(around("- **Checks that:** ", escapeMarkdown(brief(c.Description)), "\n"))
 		for _, f := range c.account() {
 			fmt.Fprintf(&b, "- **%s:** %s\n", f.Name, escapeMarkdown(brief(f.Value)))
 		}

@@ -20,6 +20,8 @@ type Results struct {
 	// Error is why the run could not start, finish or clean up.
 	Error       string      `json:"error,omitempty"`
 	Environment Environment `json:"environment"`
+	// Notes say what the run left out or did not try, beyond any one check.
+	Notes []string `json:"notes,omitempty"`
 	// Capabilities sets what the driver declares beside what the checks saw.
 	Capabilities []Capability `json:"capabilities,omitempty"`
 	// Verdicts is worked out from Checks whenever the results are saved.
@@ -117,14 +119,16 @@ type Check struct {
 	Reason  string  `json:"reason"`
 	Seconds float64 `json:"seconds"`
 
-	Proves   string  `json:"proves,omitempty"`
-	Subject  Subject `json:"subject,omitempty"`
-	Profile  Profile `json:"profile,omitempty"`
-	Expected string  `json:"expected,omitempty"`
-	Seen     string  `json:"seen,omitempty"`
+	Description string  `json:"proves,omitempty"`
+	Subject     Subject `json:"subject,omitempty"`
+	Profile     Profile `json:"profile,omitempty"`
+	Expected    string  `json:"expected,omitempty"`
+	Seen        string  `json:"seen,omitempty"`
 	// KnownFailure is the driver file's reason for expecting this check to fail.
 	// A failed check that has one does not fail the run, though its profile is still failed.
 	KnownFailure string `json:"knownFailure,omitempty"`
+	// BlockedBy is set for a skipped check that met a fault which another check reports. It is that check's id.
+	BlockedBy string `json:"blockedBy,omitempty"`
 	// Notes are what the check recorded without asserting it.
 	Notes    []string   `json:"notes,omitempty"`
 	Evidence []Evidence `json:"evidence,omitempty"`

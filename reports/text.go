@@ -17,6 +17,9 @@ func PrintSummary(w io.Writer, r *Results) error {
 		b.WriteString(t.text())
 	}
 	b.WriteString(around("\n", r.caveat(), "\n"))
+	for _, note := range r.shownNotes() {
+		b.WriteString("\n" + note + "\n")
+	}
 	failures, more := r.shownFailures()
 	for _, c := range failures {
 		fmt.Fprintf(&b, "\nFAILED %s\n", brief(c.ID))
@@ -39,6 +42,18 @@ func (r *Results) sentence() string {
 		text += ", in " + duration(r.Seconds)
 	}
 	return text + "."
+}
+
+// shownNotes is the run's notes, and one for each failure that kept other checks from their own point.
+func (r *Results) shownNotes() (notes []string) {
+	for _, note := range r.Notes[:min(len(r.Notes), maxFailuresShown)] {
+		notes = append(notes, brief(note))
+	}
+	blocked := groupBy(r.Checks, nil, func(c Check) string { return c.BlockedBy })
+	for _, g := range blocked[:min(len(blocked), maxFailuresShown)] {
+		notes = append(notes, fmt.Sprintf("The fault that %s reports also stopped %s, shown as skipped.", brief(g.Name), plural(len(g.Checks), "other check")))
+	}
+	return notes
 }
 
 func (r *Results) shownFailures() (shown checks, more string) {

@@ -117,10 +117,16 @@ func (cs checks) Verdict() Verdict {
 		return VerdictFailed
 	case cs.Count(Passed)+cs.Count(Unsupported) < len(cs):
 		return VerdictPartial
-	case cs.Count(Passed) == 0:
+	case cs.Count(Passed) == 0, cs.leaveDriverUntested():
 		return VerdictUnsupported
 	}
 	return VerdictPassed
+}
+
+// leaveDriverUntested reports whether some checks are the driver's, and none of those passed. What Kubernetes does alone earns it nothing.
+func (cs checks) leaveDriverUntested() bool {
+	drivers := slices.DeleteFunc(slices.Clone(cs), func(c Check) bool { return c.Subject != Driver })
+	return len(drivers) > 0 && drivers.Count(Passed) == 0
 }
 
 // Tally reads "12 passed, 1 failed".

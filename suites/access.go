@@ -5,44 +5,51 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func accessChecks() []Check { return slices.Concat(accessOnceChecks(), accessManyChecks()) }
 
 func accessOnceChecks() []Check {
 	return []Check{{
-		ID:       "access-rwo-same-node",
-		Proves:   "Two pods on one node can both write to a ReadWriteOnce claim, and each reads what the other wrote.",
-		Surprise: "Once means one node, not one pod.",
-		Subject:  driver,
-		Needs:    needs{fixtures.MultiplePods},
-		Holds:    holds{Claims: 1},
+		ID:            "access-rwo-same-node",
+		Description:   "Two pods on one node can both write to a ReadWriteOnce claim, and each reads what the other wrote.",
+		Note:          "Once means one node, not one pod.",
+		Subject:       driver,
+		Features:      features{feature.MultiplePods},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			claim := t.BoundClaim(t.Class())
-			first := t.RunningPod(fixtures.Mount(claim))
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+			first := pods.Run(t, pods.Mount(claim))
 
-			second := t.RunningPod(fixtures.Mount(claim), fixtures.OnNode(t.NodeOf(first)))
+			second := pods.Run(t, pods.Mount(claim), pods.OnNode(nodes.Of(t, first)))
 
 			expectSharedWrites(t, first, second)
 		},
 	}, {
-		ID:      "access-rwo-other-node",
-		Proves:  "A pod on a second node cannot start on an attached ReadWriteOnce volume: the attach fails, or the scheduler refuses a volume that is tied elsewhere.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Attach, fixtures.TwoNodes},
-		Holds:   holds{Claims: 1},
+		ID:            "access-rwo-other-node",
+		Description:   "A pod on a second node cannot start on an attached ReadWriteOnce volume: the attach fails, or the scheduler refuses a volume that is tied elsewhere.",
+		Subject:       kubernetes,
+		Features:      features{feature.Attach, feature.TwoNodes},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			claim := t.BoundClaim(t.Class())
-			volume := t.VolumeOf(claim)
-			first := t.RunningPod(fixtures.Mount(claim))
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+			volume := pv.Of(t, claim)
+			first := pods.Run(t, pods.Mount(claim))
 			// A node that may use the volume comes first, as only there is an attach tried.
-			other := fixtures.OtherThan(first.Spec.NodeName, slices.Concat(t.NodesFor(volume, 2), t.Workers))[0]
+			other := nodes.OtherThan(first.Spec.NodeName, slices.Concat(pv.Nodes(t, volume), t.Cluster.Workers))[0]
 
-			second := t.Pod(fixtures.Mount(claim), fixtures.OnNode(other))
+			second := pods.Create(t, pods.Mount(claim), pods.OnNode(other))
 
-			if !t.Admits(volume, other) {
-				t.AwaitUnschedulable(second, fixtures.VolumeAffinityConflict...)
+			if !other.Reaches(volume) {
+				pods.AwaitUnschedulable(t, second, pods.VolumeAffinityConflict...)
 				t.Notef("No second node may use the volume, so the scheduler refused the pod.")
 				return
 			}
@@ -52,29 +59,46 @@ func accessOnceChecks() []Check {
 			fixtures.Equal(t, "the second pod's phase", second.Status.Phase, corev1.PodPending)
 		},
 	}, {
-		ID:      "access-rwop",
-		Proves:  "No node takes a second pod on a ReadWriteOncePod claim until the first pod is gone.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.ReadWriteOncePod},
-		Holds:   holds{Claims: 1},
+		ID:            "access-rwop",
+		Description:   "The driver serves a ReadWriteOncePod claim, and a second pod takes it over, with its data, once the first is gone.",
+		Subject:       driver,
+		Features:      features{feature.ReadWriteOncePod},
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.SinglePodAccess,
 		Run: func(t *T) {
-			claim := t.BoundClaim(t.Class(), fixtures.Modes(corev1.ReadWriteOncePod))
-			first := t.RunningPod(fixtures.Mount(claim))
+			claim := pvc.CreateBound(t, storageclass.Create(t), pvc.WithAccessModes(corev1.ReadWriteOncePod))
+			first := pods.Run(t, pods.Mount(claim))
+			text := files.Write(t, first, noteOnVolume)
+			second := pods.Create(t, pods.Mount(claim))
 
-			second := t.Pod(fixtures.Mount(claim))
-			t.AwaitUnschedulable(second, "ReadWriteOncePod access mode already in-use by another pod",
-				"PersistentVolumeClaim with the same name and ReadWriteOncePod access mode") // Older wording.
+			t.DeleteAndWait(first)
 
-			t.Remove(first)
-			t.AwaitRunning(second)
+			pods.AwaitRunning(t, second)
+			files.Expect(t, second, noteOnVolume, text)
 		},
 	}, {
-		ID:      "access-rwop-alone",
-		Proves:  "A claim cannot ask for ReadWriteOncePod together with another access mode.",
-		Subject: kubernetes,
+		ID:          "access-rwop-scheduler",
+		Description: "No node takes a second pod on a ReadWriteOncePod claim until the first pod is gone.",
+		Subject:     kubernetes,
+		Run: func(t *T) {
+			claim := claimOfStaticVolume(t, t.Name("class"), pv.WithAccessModes(corev1.ReadWriteOncePod))
+			first := pods.Create(t, pods.Mount(claim))
+			pods.AwaitScheduled(t, first)
+
+			second := pods.Create(t, pods.Mount(claim))
+			pods.AwaitUnschedulable(t, second, "ReadWriteOncePod access mode already in-use by another pod",
+				"PersistentVolumeClaim with the same name and ReadWriteOncePod access mode") // Older wording.
+
+			t.DeleteAndWait(first)
+			pods.AwaitScheduled(t, second)
+		},
+	}, {
+		ID:          "access-rwop-alone",
+		Description: "A claim cannot ask for ReadWriteOncePod together with another access mode.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
 			for _, other := range []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce, corev1.ReadWriteMany, corev1.ReadOnlyMany} {
-				err := t.TryCreate(t.NewClaim("", fixtures.Modes(corev1.ReadWriteOncePod, other)))
+				err := t.TryCreate(pvc.New(t, "", pvc.WithAccessModes(corev1.ReadWriteOncePod, other)))
 
 				t.Refused("ReadWriteOncePod with "+string(other), err, "may not use ReadWriteOncePod with other access modes")
 			}
@@ -84,6 +108,6 @@ func accessOnceChecks() []Check {
 
 // expectSharedWrites expects each pod to read what the other writes.
 func expectSharedWrites(t *T, first, second *corev1.Pod) {
-	t.ExpectFile(second, "/data/first", t.Write(first, "/data/first"))
-	t.ExpectFile(first, "/data/second", t.Write(second, "/data/second"))
+	files.Expect(t, second, "/data/first", files.Write(t, first, "/data/first"))
+	files.Expect(t, first, "/data/second", files.Write(t, second, "/data/second"))
 }

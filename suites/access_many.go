@@ -5,109 +5,128 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/snapshots"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
+	"github.com/plimsoll/plimsoll/target"
 )
 
 func accessManyChecks() []Check {
 	return []Check{{
-		ID:         "access-rwx",
-		Proves:     "Pods on two nodes can both write to a ReadWriteMany volume, and each reads what the other wrote.",
-		Subject:    driver,
-		Needs:      needs{fixtures.TwoNodes},
-		NeedsOneOf: needs{fixtures.ReadWriteMany, fixtures.SharedFolder},
-		Holds:      holds{Claims: 1},
+		ID:               "access-rwx",
+		Description:      "Pods on two nodes can both write to the driver's ReadWriteMany volume, and each reads what the other wrote.",
+		Subject:          driver,
+		Features:         features{feature.ReadWriteMany, feature.DriverOnTwoNodes},
+		OptionalFeatures: features{feature.RootPods},
+		StorageBudget:    budget{Claims: 1},
 		Run: func(t *T) {
-			var pods [2]*corev1.Pod
-			if driverShares(t, fixtures.ReadWriteMany) {
-				claim := t.BoundClaim(t.Class(), fixtures.Modes(corev1.ReadWriteMany))
-				pods = podsOnTwoNodes(t, t.NodesFor(t.VolumeOf(claim), 2), fixtures.Mount(claim))
-			} else {
-				pods = podsOnTwoNodes(t, t.Workers, fixtures.Mount(sharedFolderClaim(t, corev1.ReadWriteMany)), fixtures.AsRoot)
-			}
+			claim := pvc.CreateBound(t, storageclass.Create(t), pvc.WithAccessModes(corev1.ReadWriteMany))
 
-			expectSharedWrites(t, pods[0], pods[1])
+			both := podsOnTwoNodes(t, pv.Nodes(t, pv.Of(t, claim)), pods.Mount(claim), asWriterOfSharedVolume(t))
+
+			expectSharedWrites(t, both[0], both[1])
 		},
 	}, {
-		ID:         "access-rox",
-		Proves:     "Pods on two nodes can read a ReadOnlyMany volume, and cannot write to it when they ask for readOnly.",
-		Surprise:   "The access mode does not make a mount read-only. Unless the pod asks for that, it is up to the storage.",
-		Subject:    driver,
-		Needs:      needs{fixtures.TwoNodes},
-		NeedsOneOf: needs{fixtures.ReadOnlyMany, fixtures.SharedFolder},
-		Holds:      holds{Claims: 2},
+		ID:               "access-rox",
+		Description:      "Pods on two nodes can read the driver's ReadOnlyMany volume, and cannot write to it when they ask for readOnly.",
+		Subject:          driver,
+		Features:         features{feature.ReadOnlyMany, feature.DriverOnTwoNodes},
+		OptionalFeatures: features{feature.RootPods},
+		StorageBudget:    budget{Claims: 2},
 		Run: func(t *T) {
-			var claim *corev1.PersistentVolumeClaim
-			var text string
-			nodes := t.Workers
-			if driverShares(t, fixtures.ReadOnlyMany) {
-				claim, text = seededReadOnlyClaim(t, "/data/file")
-				nodes = t.NodesFor(t.VolumeOf(claim), 2)
-			} else {
-				claim = sharedFolderClaim(t, corev1.ReadOnlyMany)
-				text = t.Seed(claim, "/data/file", fixtures.AsRoot)
-				t.Notef("A pod that did not ask for readOnly wrote to it.")
-			}
+			claim, text := seededReadOnlyClaim(t)
 
-			for _, pod := range podsOnTwoNodes(t, nodes, fixtures.MountReadOnly(claim)) {
-				t.ExpectFile(pod, "/data/file", text)
-				t.ExpectReadOnly(pod, "/data")
-			}
+			expectReadOnlyOnTwoNodes(t, pv.Nodes(t, pv.Of(t, claim)), claim, text)
+		},
+	}, {
+		ID:          "static-rwx",
+		Description: "Pods on two nodes can both write to a static ReadWriteMany volume, and each reads what the other wrote.",
+		Subject:     kubernetes,
+		Features:    features{feature.TwoNodes, feature.SharedDirectory, feature.NodeExec},
+		Run: func(t *T) {
+			claim := sharedDirectoryClaim(t, corev1.ReadWriteMany)
+
+			both := podsOnTwoNodes(t, t.Cluster.Workers, pods.Mount(claim), pods.AsRoot)
+
+			expectSharedWrites(t, both[0], both[1])
+		},
+	}, {
+		ID:          "static-rox",
+		Description: "A static ReadOnlyMany volume is read-only to pods on two nodes that ask for readOnly, and not to a pod that does not.",
+		Note:        "The access mode does not make a mount read-only. Unless the pod asks for that, it is up to the storage.",
+		Subject:     kubernetes,
+		Features:    features{feature.TwoNodes, feature.SharedDirectory, feature.NodeExec},
+		Run: func(t *T) {
+			claim := sharedDirectoryClaim(t, corev1.ReadOnlyMany)
+
+			text := files.Seed(t, claim, noteOnVolume, pods.AsRoot)
+
+			expectReadOnlyOnTwoNodes(t, t.Cluster.Workers, claim, text)
 		},
 	}}
 }
 
-// driverShares reports whether a mode is to be tried on the driver, and not on the shared folder.
-func driverShares(t *T, mode fixtures.Feature) bool {
-	return t.Has(mode) && (t.Has(fixtures.DriverOnTwoNodes) || !t.Has(fixtures.SharedFolder))
-}
-
-func podsOnTwoNodes(t *T, nodes []fixtures.Node, opts ...fixtures.PodOption) (pods [2]*corev1.Pod) {
-	t.Expect(len(nodes) >= len(pods), "two nodes that may use the volume", "%d", len(nodes))
-	t.Together(len(pods), func(t *T, i int) {
-		pods[i] = t.RunningPod(append([]fixtures.PodOption{fixtures.OnNode(nodes[i])}, opts...)...)
-	})
-	return pods
-}
-
-// sharedFolderClaim binds a claim to a new folder that every worker sees. Only root may write there.
-func sharedFolderClaim(t *T, mode corev1.PersistentVolumeAccessMode) *corev1.PersistentVolumeClaim {
-	t.Notef("The driver does not serve %s on two nodes, so a static volume in a shared folder stood in.", mode)
-	folder := path.Join(t.SharedDir, t.Name("folder"))
-	if t.Has(fixtures.NodeExec) {
-		t.Defer(func(t *T) { t.NodeSh(t.Workers[0].Name, `rm -rf "$1"`, folder) })
+// asWriterOfSharedVolume runs a pod as root where it may and might have to: by default, the kubelet applies fsGroup only to ReadWriteOnce volumes.
+func asWriterOfSharedVolume(t *T) pods.Option {
+	return func(pod *corev1.Pod) {
+		if t.Uses(feature.RootPods) && !t.Cluster.Driver.AlwaysAppliesFSGroup {
+			pods.AsRoot(pod)
+		}
 	}
-	return claimOfStaticVolume(t, t.Name("class"), func(volume *corev1.PersistentVolume) {
-		volume.Spec.AccessModes, volume.Spec.NodeAffinity = []corev1.PersistentVolumeAccessMode{mode}, nil
+}
+
+func podsOnTwoNodes(t *T, usable []target.Node, opts ...pods.Option) (both [2]*corev1.Pod) {
+	if len(usable) < len(both) {
+		t.Unsupportedf("the volume's node affinity admits only one worker")
+	}
+	t.Together(len(both), func(t *T, i int) {
+		both[i] = pods.Run(t, append([]pods.Option{pods.OnNode(usable[i])}, opts...)...)
+	})
+	return both
+}
+
+func expectReadOnlyOnTwoNodes(t *T, usable []target.Node, claim *corev1.PersistentVolumeClaim, text string) {
+	for _, pod := range podsOnTwoNodes(t, usable, pods.MountReadOnly(claim)) {
+		files.Expect(t, pod, noteOnVolume, text)
+		files.ExpectReadOnly(t, pod, pods.DataDir)
+	}
+}
+
+// sharedDirectoryClaim binds a claim to a new directory that every worker sees. Only root may write there.
+func sharedDirectoryClaim(t *T, mode corev1.PersistentVolumeAccessMode) *corev1.PersistentVolumeClaim {
+	directory := path.Join(t.Cluster.SharedDir, t.Name("directory"))
+	t.Defer(func(t *T) { nodes.Sh(t, t.Cluster.Workers[0].Name, `rm -rf "$1"`, directory) })
+	return claimOfStaticVolume(t, t.Name("class"), pv.WithAccessModes(mode), func(volume *corev1.PersistentVolume) {
+		volume.Spec.NodeAffinity = nil
 		volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{
-			HostPath: &corev1.HostPathVolumeSource{Path: folder, Type: new(corev1.HostPathDirectoryOrCreate)},
+			HostPath: &corev1.HostPathVolumeSource{Path: directory, Type: new(corev1.HostPathDirectoryOrCreate)},
 		}
 	})
 }
 
-// claimOfStaticVolume makes a static volume, and returns a claim that is bound to it.
-func claimOfStaticVolume(t *T, class string, opts ...fixtures.VolumeOption) *corev1.PersistentVolumeClaim {
-	volume := t.AvailableVolume(class, opts...)
-	return t.BoundClaim(class, fixtures.Modes(volume.Spec.AccessModes...), func(claim *corev1.PersistentVolumeClaim) {
-		claim.Spec.VolumeName, claim.Spec.VolumeMode = volume.Name, volume.Spec.VolumeMode
-	})
-}
-
-// seededReadOnlyClaim returns a ReadOnlyMany claim of the driver's, and the text in its file. A copy of another
+// seededReadOnlyClaim returns a ReadOnlyMany claim of the driver's, and the text in its note. A copy of another
 // volume is preferred, because the attacher refuses a volume that is both ReadWriteOnce and ReadOnlyMany.
-func seededReadOnlyClaim(t *T, file string) (*corev1.PersistentVolumeClaim, string) {
-	class := t.Class()
-	if !t.Has(fixtures.Clone) && !t.Has(fixtures.Snapshots) {
+func seededReadOnlyClaim(t *T) (*corev1.PersistentVolumeClaim, string) {
+	class := storageclass.Create(t)
+	if !t.Has(feature.Clone) && !t.Has(feature.Snapshots) {
 		writable := corev1.ReadWriteOnce
-		if t.Has(fixtures.ReadWriteMany) {
+		if t.Has(feature.ReadWriteMany) {
 			writable = corev1.ReadWriteMany
+		} else if t.Has(feature.Attach) {
+			t.Unsupportedf("no data can be put on a ReadOnlyMany volume without clones, snapshots or ReadWriteMany")
 		}
-		claim := t.BoundClaim(class, fixtures.Modes(writable, corev1.ReadOnlyMany))
-		return claim, t.Seed(claim, file)
+		claim := pvc.CreateBound(t, class, pvc.WithAccessModes(writable, corev1.ReadOnlyMany))
+		return claim, files.Seed(t, claim, noteOnVolume, asWriterOfSharedVolume(t))
 	}
-	source := t.BoundClaim(class)
-	text, copyOf := t.Seed(source, file), fixtures.CloneOf(source)
-	if !t.Has(fixtures.Clone) {
-		copyOf = fixtures.RestoreOf(t.ReadySnapshot(source))
+	source := pvc.CreateBound(t, class)
+	text, copyOf := files.Seed(t, source, noteOnVolume), pvc.CloneOf(source)
+	if !t.Has(feature.Clone) {
+		copyOf = pvc.RestoreOf(snapshots.CreateReady(t, source))
 	}
-	return t.BoundClaim(class, fixtures.Modes(corev1.ReadOnlyMany), copyOf), text
+	return pvc.CreateBound(t, class, pvc.WithAccessModes(corev1.ReadOnlyMany), copyOf), text
 }

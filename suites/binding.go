@@ -5,18 +5,22 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func bindingChecks() []Check {
 	return slices.Concat(
 		bindingClassChecks(), bindingImmediateChecks(), bindingRefusalChecks(),
-		bindingLateChecks(), bindingPodChecks(), bindingProvisionerChecks(),
+		bindingWFFCChecks(), bindingPodChecks(), bindingProvisionerChecks(),
 	)
 }
 
 // unserved makes a class that of a provisioner that does not run, so that its claims take no storage.
-var unserved = fixtures.ServedBy(fixtures.AbsentProvisioner)
+var unserved = storageclass.WithProvisioner(storageclass.AbsentProvisioner)
+
+// staticOnly makes a class one that has no provisioner.
+var staticOnly = storageclass.WithProvisioner(storageclass.NoProvisioner)
 
 // The scheduler's words for a pod whose Immediate claim has no volume yet.
 const unboundImmediate = "pod has unbound immediate PersistentVolumeClaims"
@@ -34,7 +38,7 @@ func awaitHeldForConsumer(t *T, claim *corev1.PersistentVolumeClaim) {
 // awaitClassNotFound waits until the volume controller has found the claim neither a volume nor its class.
 func awaitClassNotFound(t *T, claim *corev1.PersistentVolumeClaim) {
 	t.AwaitEvent(claim, corev1.EventTypeWarning, "ProvisioningFailed",
-		`storageclass.storage.k8s.io "`+fixtures.ClassNameOf(claim)+`" not found`)
+		`storageclass.storage.k8s.io "`+pvc.ClassName(claim)+`" not found`)
 }
 
 // awaitNothingForClassless waits until the volume controller has found no volume for a classless claim.

@@ -4,16 +4,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
+	"github.com/plimsoll/plimsoll/kube"
 )
 
 func bindingClassChecks() []Check {
 	return []Check{{
-		ID:      "binding-class-defaults",
-		Proves:  "A class that sets only its provisioner binds at once, deletes its volumes and allows no expansion.",
-		Subject: kubernetes,
+		ID:          "binding-class-defaults",
+		Description: "A class that sets only its provisioner binds at once, deletes its volumes and allows no expansion.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			class := &storagev1.StorageClass{Provisioner: fixtures.AbsentProvisioner}
+			class := &storagev1.StorageClass{Provisioner: storageclass.AbsentProvisioner}
 
 			t.Create(class)
 
@@ -23,80 +28,84 @@ func bindingClassChecks() []Check {
 			t.Expect(class.AllowVolumeExpansion == nil || !*class.AllowVolumeExpansion, "expansion to be off", "it on")
 		},
 	}, {
-		ID:       "binding-class-immutable",
-		Proves:   "A class's provisioner, parameters, reclaim policy and binding mode cannot be changed.",
-		Surprise: "To move a class to late binding or to Retain, delete it and make it anew.",
-		Subject:  kubernetes,
+		ID:          "binding-class-immutable",
+		Description: "A class's provisioner, parameters, reclaim policy and binding mode cannot be changed.",
+		Note:        "To move a class to WaitForFirstConsumer or to Retain, delete it and make it anew.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			class := t.NewClass(unserved)
+			class := storageclass.New(t, unserved)
 			t.Create(class)
 			refused := func(field string, change func()) {
 				t.Refused("a change of "+field, t.TryPatch(class, change), field+": ")
 			}
 
-			refused("provisioner", func() { class.Provisioner = fixtures.NoProvisioner })
+			refused("provisioner", func() { class.Provisioner = storageclass.NoProvisioner })
 			refused("parameters", func() { class.Parameters = map[string]string{"type": "other"} })
-			refused("reclaimPolicy", func() { fixtures.Retain(class) })
-			refused("volumeBindingMode", func() { fixtures.Late(class) })
+			refused("reclaimPolicy", func() { storageclass.Retain(class) })
+			refused("volumeBindingMode", func() { storageclass.WaitForFirstConsumer(class) })
 		},
 	}, {
-		ID:      "binding-class-idle",
-		Proves:  "No volume is made for a class until a claim asks for one.",
-		Subject: driver,
-		Holds:   holds{Claims: 1},
+		ID:            "binding-class-idle",
+		Description:   "No volume is made for a class until a claim asks for one.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			idle, used := t.Class(), t.Class()
+			idle, used := storageclass.Create(t), storageclass.Create(t)
 
 			// A provisioner that has served the later class has seen the earlier one.
-			t.BoundClaim(used)
+			pvc.CreateBound(t, used)
 
-			t.ExpectVolumeCount(used, 1)
-			t.ExpectVolumeCount(idle, 0)
+			pv.ExpectCount(t, used, 1)
+			pv.ExpectCount(t, idle, 0)
 		},
 	}, {
-		ID:      "binding-class-arrives",
-		Proves:  "A claim that was made before its class is provisioned once the class exists.",
-		Subject: kubernetes,
-		Holds:   holds{Claims: 1},
-		Takes:   fixtures.BinderResync,
+		ID:            "binding-class-arrives",
+		Description:   "A claim that was made before its class is provisioned once the class exists.",
+		Subject:       kubernetes,
+		StorageBudget: budget{Claims: 1},
+		ExtraTimeout:  binderResync,
 		Run: func(t *T) {
-			class := t.NewClass()
-			claim := t.Claim(class.Name)
+			class := storageclass.New(t)
+			claim := pvc.Create(t, class.Name, func(claim *corev1.PersistentVolumeClaim) {
+				if kube.WaitsForConsumer(class) {
+					pvc.WithSelectedNode(t.Cluster.Driver.Nodes[0].Name)(claim)
+				}
+			})
 			awaitClassNotFound(t, claim)
 
 			t.Create(class)
 
-			t.Allowing(fixtures.BinderResync).AwaitBound(claim)
-			fixtures.Equal(t, "the volume's class", t.VolumeOf(claim).Spec.StorageClassName, class.Name)
+			pvc.AwaitBound(t.WithExtraTimeout(binderResync), claim)
+			fixtures.Equal(t, "the volume's class", pv.Of(t, claim).Spec.StorageClassName, class.Name)
 		},
 	}, {
-		ID:      "binding-default-class",
-		Proves:  "A claim that leaves its class out gets the newest default, even one made after it, and then keeps that class.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.DefaultClass},
-		Touches: TheDefaultClass,
-		Takes:   fixtures.BinderResync,
+		ID:           "binding-default-class",
+		Description:  "A claim that leaves its class out gets the newest default, even one made after it, and then keeps that class.",
+		Subject:      kubernetes,
+		Features:     features{feature.DefaultClass},
+		Exclusive:    DefaultClass,
+		ExtraTimeout: binderResync,
 		Run: func(t *T) {
-			t.AwaitNoDefaultClass()
-			early, classless := t.Claim("", fixtures.LeavingClassOut), t.Claim("")
+			awaitNoDefaultClass(t)
+			early, classless := pvc.Create(t, "", pvc.WithoutClass), pvc.Create(t, "")
 			awaitNothingForClassless(t, early)
 
-			older := t.NewestDefaultClass(t.Name("default"))
-			t.Allowing(fixtures.BinderResync).Await(early, "to be given a class", func() bool { return early.Spec.StorageClassName != nil })
+			older := createDefaultClass(t, t.Name("default"))
+			t.WithExtraTimeout(binderResync).Await(early, "to be given a class", func() bool { return early.Spec.StorageClassName != nil })
 
 			// A tie in age goes to the first name, so this one can win only by being newer.
-			t.AwaitYoungerThan(older)
-			newer := t.NewestDefaultClass(older.Name + "-newer")
-			fixtures.Equal(t, "a new claim's class", fixtures.ClassNameOf(t.Claim("", fixtures.LeavingClassOut)), newer.Name)
+			awaitLaterSecond(t, older)
+			newer := createDefaultClass(t, older.Name+"-newer")
+			fixtures.Equal(t, "a new claim's class", pvc.ClassName(pvc.Create(t, "", pvc.WithoutClass)), newer.Name)
 
 			// The controller takes claims in turn, so it has been through these two when it reaches the third.
-			t.NudgeClaim(early)
-			t.NudgeClaim(classless)
-			awaitHandedOver(t, t.Claim(newer.Name))
+			pvc.Touch(t, early)
+			pvc.Touch(t, classless)
+			awaitHandedOver(t, pvc.Create(t, newer.Name))
 			t.Get(early)
 			t.Get(classless)
-			fixtures.Equal(t, "the early claim's class", fixtures.ClassNameOf(early), older.Name)
-			fixtures.Equal(t, "the class of the claim that asked for none", fixtures.ClassNameOf(classless), "")
+			fixtures.Equal(t, "the early claim's class", pvc.ClassName(early), older.Name)
+			fixtures.Equal(t, "the class of the claim that asked for none", pvc.ClassName(classless), "")
 		},
 	}}
 }

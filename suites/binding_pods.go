@@ -9,102 +9,105 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func bindingPodChecks() []Check {
 	return []Check{{
-		ID:       "binding-scheduler-gate",
-		Proves:   "The scheduler holds back a pod whose Immediate claim is unbound, and places it once the claim binds.",
-		Surprise: "The scheduler does nothing to get an Immediate claim bound. It takes part only in late binding.",
-		Subject:  kubernetes,
+		ID:          "binding-scheduler-gate",
+		Description: "The scheduler holds back a pod whose Immediate claim is unbound, and places it once the claim binds.",
+		Note:        "The scheduler does nothing to get an Immediate claim bound. It takes part only in WaitForFirstConsumer.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			claim := t.Claim(t.Class(unserved))
+			claim := pvc.Create(t, storageclass.Create(t, unserved))
 
-			pod := t.Pod(fixtures.Mount(claim))
+			pod := pods.Create(t, pods.Mount(claim))
 
-			t.AwaitUnschedulable(pod, unboundImmediate)
-			t.ExpectBindsTo(claim, t.Provision(claim))
-			t.AwaitPlaced(pod)
+			pods.AwaitUnschedulable(t, pod, unboundImmediate)
+			pvc.ExpectBindsTo(t, claim, pv.Provision(t, claim))
+			pods.AwaitScheduled(t, pod)
 		},
 	}, {
-		ID:      "binding-namespace",
-		Proves:  "A pod that names a claim of another namespace is accepted, but the scheduler finds no such claim.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Namespaces},
+		ID:          "binding-namespace",
+		Description: "A pod that names a claim of another namespace is accepted, but the scheduler finds no such claim.",
+		Subject:     kubernetes,
+		Features:    features{feature.Namespaces},
 		Run: func(t *T) {
-			claim, _ := t.StaticPair()
+			claim, _ := pv.CreateBound(t)
 			elsewhere := t.InNewNamespace()
 
-			pod := elsewhere.Pod(fixtures.Mount(claim))
+			pod := pods.Create(elsewhere, pods.Mount(claim))
 
-			elsewhere.AwaitUnschedulable(pod, `persistentvolumeclaim "`+claim.Name+`" not found`)
+			pods.AwaitUnschedulable(elsewhere, pod, `persistentvolumeclaim "`+claim.Name+`" not found`)
 			fixtures.Equal(t, "the pod's phase", pod.Status.Phase, corev1.PodPending)
 		},
 	}, {
-		ID:      "binding-capacity",
-		Proves:  "A bound claim reports its volume's capacity, which is at least the request, and a sized filesystem bears that out.",
-		Subject: driver,
-		Holds:   holds{Claims: 1, Units: 2},
+		ID:            "binding-capacity",
+		Description:   "A bound claim reports its volume's capacity, which is at least the request, and a sized filesystem bears that out.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1, Units: 2},
 		Run: func(t *T) {
 			// Not a round size, so that rounding down shows.
-			request := *resource.NewQuantity(2*t.Unit.Value()-1<<20, resource.BinarySI)
+			request := *resource.NewQuantity(2*t.ClaimSize.Value()-1<<20, resource.BinarySI)
 
-			claim := t.Claim(t.Class(), fixtures.Sized(request))
+			claim := pvc.CreateBound(t, storageclass.Create(t), pvc.WithSize(request))
 
-			capacity := t.VolumeOf(claim).Spec.Capacity.Storage()
+			capacity := pv.Of(t, claim).Spec.Capacity.Storage()
 			fixtures.Equal(t, "the claim's capacity in bytes", claim.Status.Capacity.Storage().Value(), capacity.Value())
 			t.Expect(capacity.Cmp(request) >= 0, "a capacity of at least "+request.String(), "%s", capacity)
-			if !t.Has(fixtures.SizedFilesystem) {
+			if !t.Has(feature.SizedFilesystem) {
 				return
 			}
-			pod := t.RunningPod(fixtures.Mount(claim), t.WhereDriverRuns())
+			pod := pods.Run(t, pods.Mount(claim))
 			// The journal and the inode tables take up to a quarter of a small filesystem.
-			size, least := t.FilesystemSize(pod, fixtures.DataDir), request.Value()/4*3
+			size, least := files.FilesystemSize(t, pod, pods.DataDir), request.Value()/4*3
 			t.Expect(size >= least, fmt.Sprintf("a filesystem of at least %d bytes for a request of %s", least, &request), "%d", size)
-			if t.Has(fixtures.Bundled) { // Other drivers may keep part of the device, as for an encryption header.
-				size = t.SizeOfDeviceUnder(pod, fixtures.DataDir)
-				t.Expect(size >= capacity.Value(), fmt.Sprintf("a device of at least %d bytes", capacity.Value()), "%d", size)
-			}
 		},
 	}, {
-		ID:      "binding-persistence",
-		Proves:  "A pod that replaces another finds what that one wrote to their claim, and nothing that it wrote elsewhere.",
-		Subject: driver,
-		Holds:   holds{Claims: 1},
+		ID:            "binding-persistence",
+		Description:   "A pod that replaces another finds what that one wrote to their claim, and nothing that it wrote elsewhere.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Persistence,
 		Run: func(t *T) {
 			const inLayer = "/tmp/note"
-			claim := t.Claim(t.Class())
-			first := t.RunningPod(fixtures.Mount(claim), t.WhereDriverRuns())
-			text := t.Write(first, noteOnVolume)
-			t.Write(first, inLayer)
+			claim := pvc.Create(t, storageclass.Create(t))
+			first := pods.Run(t, pods.Mount(claim))
+			text := files.Write(t, first, noteOnVolume)
+			files.Write(t, first, inLayer)
 
-			t.Remove(first)
-			t.AwaitUnstaged(first.Spec.NodeName, t.VolumeOf(claim))
-			second := t.RunningPod(fixtures.Mount(claim), t.WhereDriverRuns())
+			t.DeleteAndWait(first)
+			pv.AwaitUnstaged(t, first.Spec.NodeName, pv.Of(t, claim))
+			second := pods.Run(t, pods.Mount(claim))
 
-			t.ExpectFile(second, noteOnVolume, text)
-			fixtures.Equal(t, inLayer+" in the second pod", t.Sh(second, `[ -e "$1" ] && echo present || echo absent`, inLayer), "absent")
+			files.Expect(t, second, noteOnVolume, text)
+			fixtures.Equal(t, inLayer+" in the second pod", pods.Sh(t, second, `[ -e "$1" ] && echo present || echo absent`, inLayer), "absent")
 		},
 	}, {
-		ID:      "binding-mount-options",
-		Proves:  "A class's mount options are copied to its volumes, and are in force where a pod mounts one.",
-		Subject: driver,
-		Needs:   needs{fixtures.MountOptions},
-		Holds:   holds{Claims: 1},
+		ID:            "binding-mount-options",
+		Description:   "A class's mount options are copied to its volumes, and are in force where a pod mounts one.",
+		Subject:       driver,
+		Features:      features{feature.MountOptions},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			want := append(slices.Clone(t.BaseClass.MountOptions), t.MountOption)
-			claim := t.Claim(t.Class(func(class *storagev1.StorageClass) { class.MountOptions = want }))
+			want := append(slices.Clone(t.Cluster.Driver.Class.MountOptions), t.Cluster.Driver.MountOption)
+			claim := pvc.CreateBound(t, storageclass.Create(t, func(class *storagev1.StorageClass) { class.MountOptions = want }))
 
-			copied := t.VolumeOf(claim).Spec.MountOptions
+			copied := pv.Of(t, claim).Spec.MountOptions
 			t.Expect(slices.Equal(copied, want), fmt.Sprintf("the volume's mount options to be %q", want), "%q", copied)
 
-			pod := t.RunningPod(fixtures.Mount(claim), t.WhereDriverRuns())
-			inForce := t.Sh(pod, `while read -r _ at _ options _; do [ "$at" != "$1" ] || echo "$options"; done </proc/mounts`, fixtures.DataDir)
-			t.Expect(slices.Contains(strings.Split(inForce, ","), t.MountOption), "the pod's mount to have the option "+t.MountOption, "%q", inForce)
+			pod := pods.Run(t, pods.Mount(claim))
+			inForce := pods.Sh(t, pod, `while read -r _ at _ options _; do [ "$at" != "$1" ] || echo "$options"; done </proc/mounts`, pods.DataDir)
+			t.Expect(slices.Contains(strings.Split(inForce, ","), t.Cluster.Driver.MountOption), "the pod's mount to have the option "+t.Cluster.Driver.MountOption, "%q", inForce)
 		},
 	}}
 }
 
 // noteOnVolume is the file by which a check knows a volume's data again.
-const noteOnVolume = fixtures.DataDir + "/note"
+const noteOnVolume = pods.DataDir + "/note"

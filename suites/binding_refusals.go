@@ -4,70 +4,75 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	storagehelpers "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func bindingRefusalChecks() []Check {
 	return []Check{{
-		ID:      "binding-exclusive",
-		Proves:  "A second claim cannot have a bound volume, however much room the first leaves on it.",
-		Subject: kubernetes,
+		ID:          "binding-exclusive",
+		Description: "A second claim cannot have a bound volume, however much room the first leaves on it.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			first, volume := t.StaticPair(t.OfUnits(4))
+			first, volume := pv.CreateBound(t, withUnits(t, 4))
 
-			second := t.Claim(volume.Spec.StorageClassName, fixtures.AskingFor(volume))
+			second := pvc.Create(t, volume.Spec.StorageClassName, pvc.WithVolumeName(volume))
 
 			t.AwaitEvent(second, corev1.EventTypeWarning, "FailedBinding", "already bound to a different claim")
-			t.ExpectPending(second)
+			pvc.ExpectPending(t, second)
 			expectClaimRef(t, volume, first)
 		},
 	}, {
-		ID:       "binding-missing-class",
-		Proves:   "A claim of a class that does not exist is accepted, and stays Pending with a warning that names the class.",
-		Surprise: "The wait is not silent: the claim's events give the cause.",
-		Subject:  kubernetes,
+		ID:          "binding-missing-class",
+		Description: "A claim of a class that does not exist is accepted, and stays Pending with a warning that names the class.",
+		Note:        "The wait is not silent: the claim's events give the cause.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			claim := t.Claim(t.Name("missing"))
+			claim := pvc.Create(t, t.Name("missing"))
 
 			awaitClassNotFound(t, claim)
-			t.ExpectPending(claim)
+			pvc.ExpectPending(t, claim)
 		},
 	}, {
-		ID:      "binding-bad-parameter",
-		Proves:  "A class parameter that the driver refuses leaves the claim Pending, with a warning from the provisioner.",
-		Subject: driver,
-		Needs:   needs{fixtures.StrictParameters},
-		Holds:   holds{Claims: 1},
+		ID:            "binding-bad-parameter",
+		Description:   "A class parameter that the driver refuses leaves the claim Pending, with a warning from the provisioner.",
+		Subject:       driver,
+		Features:      features{feature.StrictParameters},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			const key = "plimsollUnknownParameter"
+			claim := pvc.New(t, storageclass.Create(t, storageclass.WithParameter("plimsollUnknownParameter", "true")))
+			pvc.SelectNode(t, claim)
 
-			claim := t.Claim(t.Class(func(class *storagev1.StorageClass) { class.Parameters[key] = "true" }))
+			t.Create(claim)
 
-			// The volume controller gives the same reason while the class is not yet in its cache.
-			refusal := t.AwaitEventWhere(claim, "a Warning event ProvisioningFailed from the provisioner", func(e *corev1.Event) bool {
-				return e.Type == corev1.EventTypeWarning && e.Reason == "ProvisioningFailed" &&
-					e.Source.Component != "persistentvolume-controller" && (!t.Has(fixtures.Bundled) || strings.Contains(e.Message, key))
-			})
-			t.Notef("The provisioner said: %s", refusal.Object.Message)
-			t.ExpectPending(claim)
+			answer := t.AwaitEventWhere(claim, "the provisioner's answer", func(e *corev1.Event) bool {
+				return fixtures.IsProvisionerRefusal(e) || e.Reason == "ProvisioningSucceeded"
+			}).Object
+			t.Expect(fixtures.IsProvisionerRefusal(answer), "the provisioner to refuse an unknown parameter", "%s", answer.Message)
+			t.Notef("The provisioner said: %s", answer.Message)
+			pvc.ExpectPending(t, claim)
 		},
 	}, {
-		ID:      "binding-no-provisioner",
-		Proves:  "A claim whose provisioner does not run waits with no warning, unless the provisioner's name is under kubernetes.io/.",
-		Subject: kubernetes,
+		ID:          "binding-no-provisioner",
+		Description: "A claim whose provisioner does not run waits with no warning, unless the provisioner's name is under kubernetes.io/.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			inTree := t.Class(fixtures.ServedBy("kubernetes.io/plimsoll-unknown"))
-			claim := t.Claim(t.KnownClass(unserved))
+			inTree := storageclass.Create(t, storageclass.WithProvisioner("kubernetes.io/plimsoll-unknown"))
+			claim := pvc.Create(t, storageclass.CreateAndSync(t, unserved))
 			awaitHandedOver(t, claim)
 
 			// One sender's events arrive in order, so any warning on the first claim comes before this one.
-			t.AwaitEvent(t.Claim(inTree), corev1.EventTypeWarning, "ProvisioningFailed", "no volume plugin matched")
+			t.AwaitEvent(pvc.Create(t, inTree), corev1.EventTypeWarning, "ProvisioningFailed", "no volume plugin matched")
 
-			t.ExpectPending(claim)
+			pvc.ExpectPending(t, claim)
 			for _, e := range t.Events(claim) {
 				// The controller also warns when one of its own writes meets a conflict, which says nothing of the provisioner.
 				conflict := strings.Contains(e.Message, "the object has been modified")
@@ -75,14 +80,14 @@ func bindingRefusalChecks() []Check {
 			}
 		},
 	}, {
-		ID:       "binding-quota",
-		Proves:   "A claim that would exceed the namespace's quota is forbidden, and no object is stored.",
-		Surprise: "There is no Pending claim to look at: only the caller sees the error.",
-		Subject:  kubernetes,
-		Needs:    needs{fixtures.Namespaces},
+		ID:          "binding-quota",
+		Description: "A claim that would exceed the namespace's quota is forbidden, and no object is stored.",
+		Note:        "There is no Pending claim to look at: only the caller sees the error.",
+		Subject:     kubernetes,
+		Features:    features{feature.Namespaces},
 		Run: func(t *T) {
 			t = t.InNewNamespace()
-			claim := t.NewClaim(t.Name("class"))
+			claim := pvc.New(t, t.Name("class"))
 			t.Must(t.TryCreate(claim.DeepCopy(), client.DryRunAll), "have the claim accepted while there is no quota")
 			forbidClaims(t)
 
@@ -93,17 +98,17 @@ func bindingRefusalChecks() []Check {
 			fixtures.Equal(t, "the answer to a read of the claim", apierrors.ReasonForError(t.TryGet(claim)), "NotFound")
 		},
 	}, {
-		ID:      "binding-no-class",
-		Proves:  `A claim of class "" that no volume matches stays Pending, is offered to no provisioner, and says why.`,
-		Subject: kubernetes,
+		ID:          "binding-no-class",
+		Description: `A claim of class "" that no volume matches stays Pending, is offered to no provisioner, and says why.`,
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			claim := t.Claim("")
+			claim := pvc.Create(t, "")
 
 			awaitNothingForClassless(t, claim)
-			t.AwaitUnschedulable(t.Pod(fixtures.Mount(claim)), unboundImmediate)
+			pods.AwaitUnschedulable(t, pods.Create(t, pods.Mount(claim)), unboundImmediate)
 
-			t.ExpectPending(claim)
-			t.ExpectNoAnnotations(claim, fixtures.ProvisionerAnnotation, fixtures.SelectedNodeAnnotation)
+			pvc.ExpectPending(t, claim)
+			expectNoAnnotations(t, claim, storagehelpers.AnnStorageProvisioner, storagehelpers.AnnSelectedNode)
 		},
 	}}
 }

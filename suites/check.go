@@ -1,59 +1,74 @@
-// Package suites holds the checks, one file an area, and the runner.
+// Package suites defines a check and a suite, and holds the checks that run on any driver, one file an area.
 package suites
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/plimsoll/plimsoll/bench"
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/target"
 )
 
 // Check is one thing that is proved of a cluster's storage.
 type Check struct {
-	// ID is stable: filters, expected failures and comparisons use it.
+	// ID is stable: filters, expected failures and comparisons use it. It is lower-case words joined by hyphens.
 	ID string
-	// Proves is one sentence that is true when the check passes.
-	Proves string
-	// Surprise says what really happens, where the common belief is wrong.
-	Surprise string
-	Subject  reports.Subject
-	// Profile defaults to that of the check's area.
+	// Description is one sentence that is true when the check passes.
+	Description string
+	// Note says what really happens, where the common belief is wrong.
+	Note string
+	// Subject is whose fault a failure is. Left out, it is the driver's.
+	Subject reports.Subject
+	// Profile is the group whose verdict the check counts toward. Left out, it is core.
 	Profile reports.Profile
-	// Needs are the features without which the check is unsupported.
-	Needs []fixtures.Feature
-	// NeedsOneOf, when set, are features of which any one will do.
-	NeedsOneOf []fixtures.Feature
-	Holds      fixtures.Holding
-	// Touches is the cluster-wide thing that the check changes, if any.
-	Touches Shared
-	// Takes is how long the check may wait on Kubernetes' own timers, where that
+	// Features are those without which the check is unsupported. They also choose its Pod Security level.
+	Features []feature.Feature
+	// OptionalFeatures are used where they are offered.
+	OptionalFeatures []feature.Feature
+	StorageBudget    fixtures.StorageBudget
+	// Owns is the operation whose faults this check reports. Other checks that meet such a fault name this one.
+	Owns fixtures.Operation
+	// Exclusive is the cluster-wide thing that the check changes, if any.
+	Exclusive Resource
+	// ExtraTimeout is how long the check may wait on Kubernetes' own timers, where that
 	// is over ten seconds. Slow checks start first, and get that much more time.
-	Takes time.Duration
-	Run   func(*T)
+	ExtraTimeout time.Duration
+	Run          func(*fixtures.T)
 }
 
-// Shared is something cluster-wide. Checks that touch the same one never overlap.
-type Shared string
+// Resource is something cluster-wide. Checks that change the same one never overlap.
+type Resource string
 
-// The shared things.
+// The resources that Plimsoll's own checks change.
 const (
-	// TheDefaultClass matters only to checks that leave a claim's class out.
-	TheDefaultClass Shared = "the default class"
-	// TheDefaultSnapshotClass matters only to checks that leave a snapshot's class out.
-	TheDefaultSnapshotClass Shared = "the default snapshot class"
+	// DefaultClass matters only to checks that leave a claim's class out.
+	DefaultClass Resource = "the default class"
+	// DefaultSnapshotClass matters only to checks that leave a snapshot's class out.
+	DefaultSnapshotClass Resource = "the default snapshot class"
 	// NodeLabels are labels of the check's own on nodes, which no other pod selects.
-	NodeLabels Shared = "node labels"
-	// TheWholeCluster is for a check that disturbs any other: it runs alone.
-	TheWholeCluster Shared = "the whole cluster"
+	NodeLabels Resource = "node labels"
+	// WholeCluster is for a check that disturbs any other: it runs alone.
+	WholeCluster Resource = "the whole cluster"
 )
+
+// Suite is checks and benchmarks that belong together.
+type Suite struct {
+	Checks     []Check
+	Benchmarks []bench.Benchmark
+	// Discover, if set, adds the features, kinds and driver hooks that only this suite knows of.
+	Discover target.Hook
+}
 
 // Short names for what every check's definition uses.
 type (
-	// T is a check's hold on the cluster.
-	T     = fixtures.T
-	needs = []fixtures.Feature
-	holds = fixtures.Holding
+	// T runs one check's steps, and deletes the objects that they create.
+	T        = fixtures.T
+	features = []feature.Feature
+	budget   = fixtures.StorageBudget
 )
 
 const (
@@ -61,17 +76,11 @@ const (
 	driver     = reports.Driver
 )
 
-// area gives checks their default profile and the needs that they all share.
-func area(profile reports.Profile, shared needs, checks []Check) []Check {
-	for i := range checks {
-		c := &checks[i]
-		if c.Profile == "" {
-			c.Profile = profile
-		}
-		c.Needs = slices.Concat(shared, c.Needs)
-		if c.Holds.Claims > 0 && !slices.Contains(c.Needs, fixtures.Volumes) {
-			c.Needs = append(c.Needs, fixtures.Volumes)
-		}
+// Group gives checks a profile, unless they have one, and the features that they all need.
+func Group(profile reports.Profile, shared []feature.Feature, lists ...[]Check) []Check {
+	checks := slices.Concat(lists...)
+	for i, c := range checks {
+		checks[i].Profile, checks[i].Features = cmp.Or(c.Profile, profile), slices.Concat(shared, c.Features)
 	}
 	return checks
 }

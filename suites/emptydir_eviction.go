@@ -7,7 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/target"
 )
 
 const (
@@ -18,113 +22,113 @@ const (
 )
 
 // escapeTheWalk puts in three volumes what does not count as over 16 KiB, and then in a fourth what does.
-// Folders take no blocks on some filesystems, and there a file stands in for them.
+// Directories take no blocks on some filesystems, and there a file stands in for them.
 const escapeTheWalk = `set -e
 dd if=/dev/zero of=/sparse/file bs=1M seek=100 count=0
 exec 3>/unlinked/file; rm /unlinked/file; dd if=/dev/zero bs=1M count=1 >&3
 dd if=/dev/zero of=/exact/file bs=$((16384 - 512 * $(stat -c %b /exact))) count=1
-cd /folders; printf '%0200d\n' $(seq 200) | xargs mkdir
+cd /directories; printf '%0200d\n' $(seq 200) | xargs mkdir
 [ $(du -sk . | cut -f1) -gt 16 ] || dd if=/dev/urandom of=file bs=1M count=1 conv=fsync
 `
 
 func emptyDirEvictionChecks() []Check {
-	writes30MiB := fixtures.Script(writeZeros("/data", 30) + " || exit; " + fixtures.UntilEvicted)
+	writes30MiB := pods.Script(writeZeros("/data", 30) + " || exit; " + pods.UntilEvicted)
 	return []Check{{
-		ID:      "emptydir-disk-evict",
-		Proves:  "A pod that outgrows its emptyDir's sizeLimit on disk is evicted and fails, with a message that names the volume and the limit.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Pressure},
-		Takes:   evictionTakes,
+		ID:           "emptydir-disk-evict",
+		Description:  "A pod that outgrows its emptyDir's sizeLimit on disk is evicted and fails, with a message that names the volume and the limit.",
+		Subject:      kubernetes,
+		Features:     features{feature.Pressure},
+		ExtraTimeout: evictionTakes,
 		Run: func(t *T) {
-			pod := t.Pod(fixtures.EmptyDir(onDisk, "20Mi"), writes30MiB, t.OnQuickestNode)
+			pod := pods.Create(t, pods.EmptyDir(onDisk, "20Mi"), writes30MiB, onQuickNode(t))
 
-			t.AwaitEvicted(pod)
+			pods.AwaitEvicted(t, pod)
 
 			fixtures.Equal(t, "the pod's message", pod.Status.Message, overSizeLimit("v0", "20Mi"))
-			t.AwaitEvent(pod, corev1.EventTypeWarning, fixtures.EvictedReason, `volume "v0" exceeds the limit "20Mi"`)
+			t.AwaitEvent(pod, corev1.EventTypeWarning, pods.EvictedReason, `volume "v0" exceeds the limit "20Mi"`)
 			t.AwaitEvent(pod, corev1.EventTypeNormal, "Killing")
 			disrupted := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.DisruptionTarget })
 			t.Expect(!disrupted, "no DisruptionTarget condition", "%v", pod.Status.Conditions)
 		},
 	}, {
-		ID:       "emptydir-evict-time",
-		Proves:   "A pod over its sizeLimit is evicted within two of the kubelet's sampling periods and one eviction pass: 130 s by default.",
-		Surprise: "Half a minute is only typical. A write that just misses a sample goes unnoticed for one to two minutes.",
-		Subject:  kubernetes,
-		Needs:    needs{fixtures.Pressure},
-		Takes:    evictionTakes,
+		ID:           "emptydir-evict-time",
+		Description:  "A pod over its sizeLimit is evicted within two of the kubelet's sampling periods and one eviction pass: 130 s by default.",
+		Note:         "Half a minute is only typical. A write that just misses a sample goes unnoticed for one to two minutes.",
+		Subject:      kubernetes,
+		Features:     features{feature.Pressure},
+		ExtraTimeout: evictionTakes,
 		Run: func(t *T) {
 			const margin = 20 * time.Second // For the write itself, the kubelet's own work and the event's delivery.
-			pod := t.Pod(fixtures.EmptyDir(onDisk, "20Mi"), writes30MiB)
-			t.AwaitStarted(pod)
-			started, node := time.Now(), t.NodeOf(pod)
+			pod := pods.Create(t, pods.EmptyDir(onDisk, "20Mi"), writes30MiB)
+			pods.AwaitStarted(t, pod)
+			started, node := time.Now(), nodes.Of(t, pod)
 
-			evicted := t.Within(node.EvictionBound()+margin).AwaitEvent(pod, corev1.EventTypeWarning, fixtures.EvictedReason, `volume "v0" exceeds`)
+			evicted := t.Within(pods.EvictionBound(node)+margin).AwaitEvent(pod, corev1.EventTypeWarning, pods.EvictedReason, `volume "v0" exceeds`)
 
 			t.Notef("The eviction came %s after the pod was seen to start; a period of %s allows %s.",
-				max(0, evicted.At.Sub(started)).Round(time.Second), node.StatsPeriod, node.EvictionBound())
+				max(0, evicted.At.Sub(started)).Round(time.Second), node.StatsPeriod, pods.EvictionBound(node))
 		},
 	}, {
-		ID:      "emptydir-evict-measure",
-		Proves:  "Only allocated blocks count toward a sizeLimit, those of folders too, and only when they exceed it: holes and unlinked files do not.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Pressure},
-		Takes:   evictionTakes,
+		ID:           "emptydir-evict-measure",
+		Description:  "Only allocated blocks count toward a sizeLimit, those of directories too, and only when they exceed it: holes and unlinked files do not.",
+		Subject:      kubernetes,
+		Features:     features{feature.Pressure},
+		ExtraTimeout: evictionTakes,
 		Run: func(t *T) {
-			pod := t.NewPod(fixtures.Script(escapeTheWalk+fixtures.UntilEvicted), t.OnQuickestNode)
-			for _, path := range []string{"/sparse", "/unlinked", "/exact", "/folders"} {
-				fixtures.EmptyDirAt(path, onDisk, "16Ki")(pod)
+			pod := pods.New(t, pods.Script(escapeTheWalk+pods.UntilEvicted), onQuickNode(t))
+			for _, path := range []string{"/sparse", "/unlinked", "/exact", "/directories"} {
+				pods.EmptyDirAt(path, onDisk, "16Ki")(pod)
 			}
 			t.Create(pod)
 
-			t.AwaitEvicted(pod)
+			pods.AwaitEvicted(t, pod)
 
 			// The kubelet samples a pod's volumes together and names the first that is over, so it passed the other three.
-			fixtures.Equal(t, "the pod's message (v0 is sparse, v1 unlinked, v2 at its limit, v3 folders)",
+			fixtures.Equal(t, "the pod's message (v0 is sparse, v1 unlinked, v2 at its limit, v3 directories)",
 				pod.Status.Message, overSizeLimit("v3", "16Ki"))
 		},
 	}, {
-		ID:      "emptydir-ephemeral-limit",
-		Proves:  "An emptyDir on disk counts toward the pod's total ephemeral-storage limit, with no sizeLimit of its own.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Pressure},
-		Takes:   evictionTakes,
+		ID:           "emptydir-ephemeral-limit",
+		Description:  "An emptyDir on disk counts toward the pod's total ephemeral-storage limit, with no sizeLimit of its own.",
+		Subject:      kubernetes,
+		Features:     features{feature.Pressure},
+		ExtraTimeout: evictionTakes,
 		Run: func(t *T) {
-			pod := t.Pod(fixtures.EmptyDir(onDisk, ""), fixtures.Limit(corev1.ResourceEphemeralStorage, "20Mi"), writes30MiB, t.OnQuickestNode)
+			pod := pods.Create(t, pods.EmptyDir(onDisk, ""), pods.Limit(corev1.ResourceEphemeralStorage, "20Mi"), writes30MiB, onQuickNode(t))
 
-			t.AwaitEvicted(pod)
+			pods.AwaitEvicted(t, pod)
 
 			fixtures.Equal(t, "the pod's message", pod.Status.Message,
 				"Pod ephemeral local storage usage exceeds the total limit of containers 20Mi. ")
 		},
 	}, {
-		ID:      "emptydir-node-pressure",
-		Proves:  "When a node runs short of disk, a pod with a full emptyDir is evicted before one that is larger in all else.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Pressure, fixtures.DiskPressure},
-		Touches: TheWholeCluster,
-		Takes:   2*evictionTakes + pressureLingers,
+		ID:           "emptydir-node-pressure",
+		Description:  "When a node runs short of disk, a pod with a full emptyDir is evicted before one that is larger in all else.",
+		Subject:      kubernetes,
+		Features:     features{feature.Pressure, feature.DiskPressure},
+		Exclusive:    WholeCluster,
+		ExtraTimeout: 2*evictionTakes + pressureLingers,
 		Run: func(t *T) {
 			const step = 256 * mebibyte
-			node := t.Workers[0]
-			logger := t.RunningPod(fixtures.OnNode(node), fixtures.Script("seq 50000; "+fixtures.UntilEvicted))
-			filler := t.RunningPod(fixtures.OnNode(node), fixtures.EmptyDir(onDisk, ""), fixtures.Script(fixtures.UntilEvicted))
-			slow := t.Within(node.EvictionBound() + t.Patience)
+			node := t.Cluster.Workers[0]
+			logger := pods.Run(t, pods.OnNode(node), pods.Script("seq 50000; "+pods.UntilEvicted))
+			filler := pods.Run(t, pods.OnNode(node), pods.EmptyDir(onDisk, ""), pods.Script(pods.UntilEvicted))
+			slow := t.Within(pods.EvictionBound(node) + t.WaitTimeout)
 
 			// Pods are ranked by their last sample, so the volume must be seen nearly full before the node is.
-			most := t.DiskHeadroom(node) - step
+			most := nodes.DiskHeadroom(t, node) - step
 			t.Expect(most > step, "the node to be well clear of disk pressure", "room for %d bytes", most+step)
-			t.Sh(filler, `fallocate -l "$1" /data/most`, fmt.Sprint(most))
+			pods.Sh(t, filler, `fallocate -l "$1" /data/most`, fmt.Sprint(most))
 			slow.Poll(fmt.Sprintf("the kubelet to count %d bytes for the pod", most), func() (string, bool) {
-				used := t.SampledStorage(filler)
+				used := nodes.SampledStorage(t, filler)
 				return fmt.Sprint(used), used >= most
 			})
 			t.Defer(func(t *T) { awaitNoDiskPressure(t, node, filler) })
-			t.Sh(filler, `fallocate -l "$1" /data/rest`, fmt.Sprint(2*step))
+			pods.Sh(t, filler, `fallocate -l "$1" /data/rest`, fmt.Sprint(2*step))
 
-			first := slow.AwaitEvent(filler, corev1.EventTypeWarning, fixtures.EvictedReason, "low on resource: ephemeral-storage").Object
+			first := slow.AwaitEvent(filler, corev1.EventTypeWarning, pods.EvictedReason, "low on resource: ephemeral-storage").Object
 			for _, event := range t.Events(logger) {
-				t.Expect(event.Reason != fixtures.EvictedReason || first.FirstTimestamp.Before(&event.FirstTimestamp),
+				t.Expect(event.Reason != pods.EvictedReason || first.FirstTimestamp.Before(&event.FirstTimestamp),
 					"the pod with the emptyDir to be evicted first", "the other pod evicted at %s", event.FirstTimestamp)
 			}
 		},
@@ -136,12 +140,21 @@ func overSizeLimit(volume, limit string) string {
 }
 
 // awaitNoDiskPressure frees the node's disk, and waits until the node takes other checks' pods again.
-func awaitNoDiskPressure(t *T, node fixtures.Node, filler *corev1.Pod) {
-	t.Remove(filler)
-	object := t.NodeObject(node.Name)
+func awaitNoDiskPressure(t *T, node target.Node, filler *corev1.Pod) {
+	t.DeleteAndWait(filler)
+	object := nodes.Get(t, node.Name)
 	t.Within(pressureLingers).Await(object, "to be free of disk pressure", func() bool {
 		return !slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeDiskPressure && c.Status == corev1.ConditionTrue
 		})
 	})
+}
+
+// onQuickNode pins the pod to the node whose kubelet samples every second, if there is one.
+func onQuickNode(t *T) pods.Option {
+	return func(pod *corev1.Pod) {
+		if t.Has(feature.QuickEviction) {
+			pods.OnNode(t.Cluster.QuickNode)(pod)
+		}
+	}
 }

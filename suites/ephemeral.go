@@ -10,80 +10,87 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func ephemeralChecks() []Check {
 	return []Check{{
-		ID:      "ephemeral-claim",
-		Proves:  "A generic ephemeral volume gets a claim that is named after the pod and the volume, and is controlled by the pod.",
-		Subject: kubernetes,
-		Holds:   holds{Claims: 1},
+		ID:            "ephemeral-claim",
+		Description:   "A generic ephemeral volume gets a claim that is named after the pod and the volume, and is controlled by the pod.",
+		Subject:       kubernetes,
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			pod := t.Pod(t.Ephemeral(t.Class()))
+			pod := pods.Create(t, pods.Ephemeral(t, storageclass.Create(t)))
 
 			claim := ephemeralClaimOf(pod)
-			t.AwaitBound(claim)
+			pvc.AwaitBound(t, claim)
 
 			t.Expect(metav1.IsControlledBy(claim, pod), "the pod to control the claim", "owners %v", claim.OwnerReferences)
-			t.AwaitRunning(pod)
-			t.Write(pod, "/data/file")
+			pods.AwaitRunning(t, pod)
+			files.Write(t, pod, "/data/file")
 		},
 	}, {
-		ID:       "ephemeral-cleanup",
-		Proves:   "Deleting a pod deletes its ephemeral claim, and the volume is then deleted or retained as its class says.",
-		Surprise: "A pod that has only finished keeps its claim, and the storage with it.",
-		Subject:  kubernetes,
-		Holds:    holds{Claims: 2},
+		ID:            "ephemeral-cleanup",
+		Description:   "Deleting a pod deletes its ephemeral claim, and the volume is then deleted or retained as its class says.",
+		Note:          "A pod that has only finished keeps its claim, and the storage with it.",
+		Subject:       kubernetes,
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			finished := t.Pod(t.Ephemeral(t.Class()), fixtures.Script("true"))
-			unstarted := t.Pod(t.Ephemeral(t.Class(fixtures.Retain)), func(pod *corev1.Pod) {
+			finished := pods.Create(t, pods.Ephemeral(t, storageclass.Create(t, storageclass.Delete)), pods.Script("true"))
+			unstarted := pods.Create(t, pods.Ephemeral(t, storageclass.Create(t, storageclass.Retain)), func(pod *corev1.Pod) {
 				pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "plimsoll.dev/never"}}
 			})
 			claim, retainedClaim := ephemeralClaimOf(finished), ephemeralClaimOf(unstarted)
-			volume, retained := t.VolumeOf(claim), t.VolumeOf(retainedClaim)
+			t.Await(retainedClaim, "to exist", func() bool { return true })
+			pvc.Provision(t, retainedClaim)
+			volume, retained := pv.Of(t, claim), pv.Of(t, retainedClaim)
 			t.Patch(retained, func() {}) // This labels it as ours, since it will outlive its claim.
 			t.Await(finished, "to succeed", func() bool { return finished.Status.Phase == corev1.PodSucceeded })
 
-			t.Remove(unstarted)
-			t.AwaitGone(retainedClaim)
-			t.AwaitPhase(retained, corev1.VolumeReleased)
+			t.DeleteAndWait(unstarted)
+			t.AwaitDeleted(retainedClaim)
+			pv.AwaitPhase(t, retained, corev1.VolumeReleased)
 
 			// The garbage collector has acted on a later change, so it has seen the other pod finish.
 			t.Get(claim)
 			t.Expect(claim.DeletionTimestamp == nil, "the finished pod to keep its claim", "it being deleted")
-			t.Remove(finished)
-			t.AwaitGone(claim)
-			t.AwaitGone(volume)
+			t.DeleteAndWait(finished)
+			t.AwaitDeleted(claim)
+			t.AwaitDeleted(volume)
 		},
 	}, {
-		ID:      "ephemeral-name-clash",
-		Proves:  "A claim that already has an ephemeral volume's name is not adopted, and the pod stays Pending.",
-		Subject: kubernetes,
+		ID:          "ephemeral-name-clash",
+		Description: "A claim that already has an ephemeral volume's name is not adopted, and the pod stays Pending.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			pod := t.NewPod(t.Ephemeral(""))
-			claim := t.Claim("", func(claim *corev1.PersistentVolumeClaim) { claim.Name = ephemeralClaimOf(pod).Name })
+			pod := pods.New(t, pods.Ephemeral(t, ""))
+			claim := pvc.Create(t, "", func(claim *corev1.PersistentVolumeClaim) { claim.Name = ephemeralClaimOf(pod).Name })
 
 			t.Create(pod)
 
 			t.AwaitEvent(pod, corev1.EventTypeWarning, "FailedBinding", "pod is not owner")
-			t.AwaitUnschedulable(pod, "pod is not owner")
+			pods.AwaitUnschedulable(t, pod, "pod is not owner")
 			t.Get(claim)
 			t.Expect(len(claim.OwnerReferences) == 0, "the claim to have no owner", "%v", claim.OwnerReferences)
 		},
 	}, {
-		ID:      "ephemeral-quota",
-		Proves:  "When a quota refuses an ephemeral volume's claim, the pod is accepted but stays Pending, and there is no claim.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Namespaces},
+		ID:          "ephemeral-quota",
+		Description: "When a quota refuses an ephemeral volume's claim, the pod is accepted but stays Pending, and there is no claim.",
+		Subject:     kubernetes,
+		Features:    features{feature.Namespaces},
 		Run: func(t *T) {
 			t = t.InNewNamespace()
 			forbidClaims(t)
 
-			pod := t.Pod(t.Ephemeral(""))
+			pod := pods.Create(t, pods.Ephemeral(t, ""))
 
 			t.AwaitEvent(pod, corev1.EventTypeWarning, "FailedBinding", "exceeded quota")
-			t.AwaitUnschedulable(pod, "waiting for ephemeral volume controller")
+			pods.AwaitUnschedulable(t, pod, "waiting for ephemeral volume controller")
 			err := t.TryGet(ephemeralClaimOf(pod))
 			t.Expect(apierrors.IsNotFound(err), "no claim to exist", "a read of it end with error %v", err)
 		},
@@ -101,7 +108,7 @@ func forbidClaims(t *T) {
 		Hard: corev1.ResourceList{corev1.ResourcePersistentVolumeClaims: resource.MustParse("0")},
 	}})
 	t.Poll("the quota to refuse a claim", func() (string, bool) {
-		answer := fmt.Sprint("error ", t.TryCreate(t.NewClaim(""), client.DryRunAll))
+		answer := fmt.Sprint("error ", t.TryCreate(pvc.New(t, ""), client.DryRunAll))
 		return answer, strings.Contains(answer, "exceeded quota")
 	})
 }

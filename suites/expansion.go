@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func expansionChecks() []Check { return slices.Concat(expansionGrowthChecks(), expansionRuleChecks()) }
@@ -18,14 +20,14 @@ func expansionChecks() []Check { return slices.Concat(expansionGrowthChecks(), e
 func expansionRuleChecks() []Check {
 	const belowCapacity = "field can not be less than status.capacity"
 	return []Check{{
-		ID:      "expansion-disallowed",
-		Proves:  "A claim may ask for more only if its class allows expansion, however its volume was made.",
-		Subject: kubernetes,
+		ID:          "expansion-disallowed",
+		Description: "A claim may ask for more only if its class allows expansion, however its volume was made.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
 			class := staticClassThatExpands(t, false)
 			claim := claimOfStaticVolume(t, class.Name)
 
-			err := t.TryResize(claim, t.Size(2))
+			err := pvc.TryResize(t, claim, t.Size(2))
 
 			t.Refused("a larger request", err, "the storageclass that provisions the pvc must support resize")
 			t.Expect(apierrors.IsForbidden(err), "the refusal to be Forbidden", "%s", apierrors.ReasonForError(err))
@@ -33,49 +35,49 @@ func expansionRuleChecks() []Check {
 			awaitResizeAdmitted(t, claim, t.Size(2))
 		},
 	}, {
-		ID:      "expansion-unbound",
-		Proves:  "A claim that is not bound cannot ask for more, even if its class allows expansion.",
-		Subject: kubernetes,
+		ID:          "expansion-unbound",
+		Description: "A claim that is not bound cannot ask for more, even if its class allows expansion.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
-			claim := t.Claim(staticClassThatExpands(t, true).Name)
+			claim := pvc.Create(t, staticClassThatExpands(t, true).Name)
 
-			err := t.TryResize(claim, t.Size(2))
+			err := pvc.TryResize(t, claim, t.Size(2))
 
 			t.Refused("a larger request", err, "spec is immutable after creation", "Only bound persistent volume claims can be expanded")
 		},
 	}, {
-		ID:       "expansion-shrink",
-		Proves:   "A claim's request cannot be lowered to its capacity or below it.",
-		Surprise: "The API server refuses it outright, so no driver is ever asked.",
-		Subject:  kubernetes,
+		ID:          "expansion-shrink",
+		Description: "A claim's request cannot be lowered to its capacity or below it.",
+		Note:        "The API server refuses it outright, so no driver is ever asked.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
 			claim := claimOfStaticVolume(t, staticClassThatExpands(t, true).Name)
 
-			t.Refused("a request below the capacity", t.TryResize(claim, halfOf(t.Unit)), belowCapacity, "less than previous value")
+			t.Refused("a request below the capacity", pvc.TryResize(t, claim, halfOf(t.ClaimSize)), belowCapacity, "less than previous value")
 
 			awaitResizeAdmitted(t, claim, t.Size(2))
-			t.Refused("a return to the capacity", t.TryResize(claim, t.Unit), belowCapacity, "less than previous value")
+			t.Refused("a return to the capacity", pvc.TryResize(t, claim, t.ClaimSize), belowCapacity, "less than previous value")
 		},
 	}, {
-		ID:      "expansion-recover",
-		Proves:  "While an expansion is unfinished, the request can be lowered to any size above the claim's capacity.",
-		Subject: kubernetes,
+		ID:          "expansion-recover",
+		Description: "While an expansion is unfinished, the request can be lowered to any size above the claim's capacity.",
+		Subject:     kubernetes,
 		Run: func(t *T) {
 			claim := claimOfStaticVolume(t, staticClassThatExpands(t, true).Name)
 			awaitResizeAdmitted(t, claim, t.Size(3))
-			justAbove := resource.NewQuantity(t.Unit.Value()+1, resource.BinarySI)
+			justAbove := resource.NewQuantity(t.ClaimSize.Value()+1, resource.BinarySI)
 
-			t.Resize(claim, *justAbove)
+			pvc.Resize(t, claim, *justAbove)
 
 			fixtures.Equal(t, "the request", claim.Spec.Resources.Requests.Storage().Value(), justAbove.Value())
-			fixtures.Equal(t, "the capacity", claim.Status.Capacity.Storage().Value(), t.Unit.Value())
-			t.Refused("a return to the capacity", t.TryResize(claim, t.Unit), belowCapacity)
+			fixtures.Equal(t, "the capacity", claim.Status.Capacity.Storage().Value(), t.ClaimSize.Value())
+			t.Refused("a return to the capacity", pvc.TryResize(t, claim, t.ClaimSize), belowCapacity)
 		},
 	}}
 }
 
 func staticClassThatExpands(t *T, allowed bool) *storagev1.StorageClass {
-	class := t.NewClass(fixtures.ServedBy(fixtures.NoProvisioner))
+	class := storageclass.New(t, staticOnly)
 	class.AllowVolumeExpansion = &allowed
 	t.Create(class)
 	return class
@@ -84,7 +86,7 @@ func staticClassThatExpands(t *T, allowed bool) *storagev1.StorageClass {
 // awaitResizeAdmitted resizes the claim once admission, which reads classes from a cache, has seen that its class allows it.
 func awaitResizeAdmitted(t *T, claim *corev1.PersistentVolumeClaim, size resource.Quantity) {
 	t.Poll("a request of "+size.String()+" to be accepted", func() (string, bool) {
-		err := t.TryResize(claim, size)
+		err := pvc.TryResize(t, claim, size)
 		return fmt.Sprint(err), err == nil
 	})
 }

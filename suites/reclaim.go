@@ -5,7 +5,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func reclaimChecks() []Check {
@@ -14,71 +18,83 @@ func reclaimChecks() []Check {
 
 func reclaimDeleteChecks() []Check {
 	return []Check{{
-		ID:      "reclaim-defaults",
-		Proves:  "A provisioned volume has the reclaim policy of its class, and one made by hand has Retain.",
-		Subject: driver,
-		Holds:   holds{Claims: 2},
+		ID:            "reclaim-defaults",
+		Description:   "A provisioned volume has the reclaim policy of its class, and one made by hand has Retain.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			deleted, retained := t.Claim(t.Class()), t.Claim(t.Class(fixtures.Retain))
+			deleted, retained := pvc.CreateBound(t, storageclass.Create(t, storageclass.Delete)), pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
 			policyIs := func(of string, volume *corev1.PersistentVolume, want corev1.PersistentVolumeReclaimPolicy) {
 				fixtures.Equal(t, "the policy of "+of, volume.Spec.PersistentVolumeReclaimPolicy, want)
 			}
 
-			policyIs("a Delete class's volume", t.VolumeOf(deleted), corev1.PersistentVolumeReclaimDelete)
-			policyIs("a Retain class's volume", t.VolumeOf(retained), corev1.PersistentVolumeReclaimRetain)
-			policyIs("a static volume", t.AvailableVolume(t.Name("class")), corev1.PersistentVolumeReclaimRetain)
+			policyIs("a Delete class's volume", pv.Of(t, deleted), corev1.PersistentVolumeReclaimDelete)
+			policyIs("a Retain class's volume", pv.Of(t, retained), corev1.PersistentVolumeReclaimRetain)
+			policyIs("a static volume", pv.CreateAvailable(t, t.Name("class")), corev1.PersistentVolumeReclaimRetain)
 		},
 	}, {
-		ID:      "reclaim-delete",
-		Proves:  "Under Delete, a deleted claim's volume is Released and then removed with its storage; one that nothing can delete is Failed.",
-		Subject: driver,
-		Holds:   holds{Claims: 1},
+		ID:            "reclaim-delete",
+		Description:   "Under Delete, a deleted claim's volume is Released and then removed with its storage.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Deletion,
 		Run: func(t *T) {
 			volumes := fixtures.Record[*corev1.PersistentVolume](t)
-			claim := t.Claim(t.Class())
-			volume := t.VolumeOf(claim)
+			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Delete))
+			volume := pv.Of(t, claim)
 			expectStorage(t, volume, true)
 
-			t.Remove(claim)
+			t.DeleteAndWait(claim)
 
-			volumes.Gone(t, claim.Name)
-			volumes.ExpectSteps(t, claim.Name, fixtures.VolumePhase(corev1.VolumeBound), fixtures.VolumePhase(corev1.VolumeReleased))
+			volumes.Deleted(t, claim.Name)
+			expectSteps(t, volumes, claim.Name, volumePhase(corev1.VolumeBound), volumePhase(corev1.VolumeReleased))
 			expectStorage(t, volume, false)
+		},
+	}, {
+		ID:          "reclaim-delete-fails",
+		Description: "Under Delete, a released volume that no provisioner can delete is Failed, with a warning.",
+		Subject:     kubernetes,
+		Run: func(t *T) {
+			claim, volume := pv.CreateBound(t, pv.ReclaimDelete)
 
-			claim, volume = t.StaticPair(fixtures.DeletedOnRelease)
-			t.Remove(claim)
-			t.AwaitPhase(volume, corev1.VolumeFailed)
+			t.DeleteAndWait(claim)
+			pv.AwaitPhase(t, volume, corev1.VolumeFailed)
 			t.AwaitEvent(volume, corev1.EventTypeWarning, "VolumeFailedDelete")
 		},
 	}, {
-		ID:      "reclaim-pv-first",
-		Proves:  "A CSI volume that is deleted before its claim is held for its provisioner, so its storage still goes.",
-		Subject: driver,
-		Needs:   needs{fixtures.CSI},
-		Holds:   holds{Claims: 1},
+		ID:            "reclaim-pv-first",
+		Description:   "A CSI volume that is deleted before its claim is held for its provisioner, so its storage still goes.",
+		Subject:       driver,
+		Features:      features{feature.CSI},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			const finalizer = "external-provisioner.volume.kubernetes.io/finalizer"
-			claim := t.Claim(t.Class())
-			volume := t.VolumeOf(claim)
+			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Delete))
+			volume := pv.Of(t, claim)
 			// Without it the next step would strand the storage, so the check ends here.
 			t.Await(volume, "to have the finalizer "+finalizer, func() bool { return slices.Contains(volume.Finalizers, finalizer) })
 
 			t.Delete(volume)
-			t.ExpectHeldBy(volume, finalizer)
+			expectHeldBy(t, volume, finalizer)
 			expectStorage(t, volume, true)
 
-			t.Remove(claim)
-			t.AwaitGone(volume)
+			t.DeleteAndWait(claim)
+			t.AwaitDeleted(volume)
 			expectStorage(t, volume, false)
 		},
 	}}
 }
 
-// expectStorage expects the storage behind a volume to exist or not, where the driver lets us look.
+// expectStorage expects the storage behind a volume to exist or not, where a hook lets us look.
 func expectStorage(t *T, volume *corev1.PersistentVolume, exists bool) {
-	if t.Has(fixtures.Bundled) {
-		fixtures.Equal(t, "whether LVM has a logical volume for "+volume.Name, t.HasLogicalVolume(volume), exists)
-	} else if !exists {
-		t.Notef("That the storage of %s is gone rests on the provisioner's word.", volume.Name)
+	list, source := t.Cluster.Driver.ListVolumes, pv.CSISource(volume)
+	if list == nil || source == nil {
+		if !exists {
+			t.Notef("That the storage of %s is gone rests on the provisioner's word.", volume.Name)
+		}
+		return
 	}
+	handles, err := list(t.Ctx)
+	t.Must(err, "list the backend's volumes")
+	fixtures.Equal(t.During(fixtures.Deletion, volume), "whether the backend has "+source.VolumeHandle, slices.Contains(handles, source.VolumeHandle), exists)
 }

@@ -4,86 +4,89 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func reclaimRetainChecks() []Check {
 	return []Check{{
-		ID:       "reclaim-retain",
-		Proves:   "Under Retain, a deleted claim leaves its volume Released, with its data, and still naming that claim.",
-		Surprise: "The claimRef is not cleared.",
-		Subject:  driver,
-		Holds:    holds{Claims: 1},
+		ID:            "reclaim-retain",
+		Description:   "Under Retain, a deleted claim leaves its volume Released, with its data, and still naming that claim.",
+		Note:          "The claimRef is not cleared.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			claim := t.Claim(t.Class(fixtures.Retain))
-			volume, text := t.VolumeOf(claim), t.Seed(claim, noteOnVolume, t.WhereDriverRuns())
+			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
+			volume, text := pv.Of(t, claim), files.Seed(t, claim, noteOnVolume)
 
 			releaseVolume(t, claim, volume)
 
 			expectClaimRef(t, volume, claim)
 			// Only a claim can read the data, so the volume is handed to another.
-			reader := t.NewClaim(volume.Spec.StorageClassName, fixtures.AskingFor(volume))
-			makeAvailable(t, volume, func() { fixtures.ReservedFor(reader)(volume) })
+			reader := pvc.New(t, volume.Spec.StorageClassName, pvc.WithVolumeName(volume))
+			makeAvailable(t, volume, func() { pv.WithClaimRef(reader)(volume) })
 			t.Create(reader)
-			t.ExpectBindsTo(reader, volume)
-			expectNoteOn(t, reader, text)
+			pvc.ExpectBindsTo(t, reader, volume)
+			files.Expect(t, pods.Run(t, pods.Mount(reader)), noteOnVolume, text)
 		},
 	}, {
-		ID:      "reclaim-released-stays",
-		Proves:  "A Released volume stays Released, even when a new claim has the old one's name.",
-		Subject: kubernetes,
-		Takes:   2 * fixtures.BinderResync,
+		ID:           "reclaim-released-stays",
+		Description:  "A Released volume stays Released, even when a new claim has the old one's name.",
+		Subject:      kubernetes,
+		ExtraTimeout: 2 * binderResync,
 		Run: func(t *T) {
-			claim, volume := t.StaticPair()
+			claim, volume := pv.CreateBound(t)
 			releaseVolume(t, claim, volume)
 
-			again := t.Claim(volume.Spec.StorageClassName, namesakeOf(claim))
+			again := pvc.Create(t, volume.Spec.StorageClassName, namesakeOf(claim))
 
 			awaitClassNotFound(t, again)
-			t.Allowing(2 * fixtures.BinderResync).AwaitResync()
-			t.ExpectPending(again)
-			t.ExpectVolumePhase(volume, corev1.VolumeReleased)
+			awaitResync(t.WithExtraTimeout(2 * binderResync))
+			pvc.ExpectPending(t, again)
+			pv.ExpectPhase(t, volume, corev1.VolumeReleased)
 			expectClaimRef(t, volume, claim)
 		},
 	}, {
-		ID:      "reclaim-rebind",
-		Proves:  "Removing a Released volume's claimRef, or only the UID in it, lets the next claim have the volume and its data.",
-		Subject: driver,
-		Holds:   holds{Claims: 2},
+		ID:            "reclaim-rebind",
+		Description:   "Removing a Released volume's claimRef, or only the UID in it, lets the next claim have the volume and its data.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			class := t.Class(fixtures.Retain)
-			first := t.Claim(class)
-			volume, text := t.VolumeOf(first), t.Seed(first, noteOnVolume, t.WhereDriverRuns())
+			class := storageclass.Create(t, storageclass.Retain)
+			first := pvc.CreateBound(t, class)
+			volume, text := pv.Of(t, first), files.Seed(t, first, noteOnVolume)
 
 			releaseVolume(t, first, volume)
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef.UID = "" })
-			second := t.Claim(class, namesakeOf(first))
-			t.ExpectBindsTo(second, volume)
+			second := pvc.Create(t, class, namesakeOf(first))
+			pvc.ExpectBindsTo(t, second, volume)
 
 			releaseVolume(t, second, volume)
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef = nil })
-			third := t.Claim(class)
-			t.ExpectBindsTo(third, volume)
+			third := pvc.Create(t, class)
+			// Under WaitForFirstConsumer only a pod gets it bound, and on another node it would get a new volume.
+			reader := pods.Run(t, pods.Mount(third), pods.OnNode(pv.Nodes(t, volume)[0]))
 
-			expectNoteOn(t, third, text)
+			pvc.ExpectBindsTo(t, third, volume)
+			files.Expect(t, reader, noteOnVolume, text)
 		},
 	}}
 }
 
-func expectNoteOn(t *T, claim *corev1.PersistentVolumeClaim, text string) {
-	t.ExpectFile(t.RunningPod(fixtures.Mount(claim), t.WhereDriverRuns()), noteOnVolume, text)
-}
-
 func releaseVolume(t *T, claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) {
-	t.Remove(claim)
-	t.AwaitPhase(volume, corev1.VolumeReleased)
+	t.DeleteAndWait(claim)
+	pv.AwaitPhase(t, volume, corev1.VolumeReleased)
 }
 
 func makeAvailable(t *T, volume *corev1.PersistentVolume, editClaimRef func()) {
 	t.Patch(volume, editClaimRef)
-	t.AwaitPhase(volume, corev1.VolumeAvailable)
+	pv.AwaitPhase(t, volume, corev1.VolumeAvailable)
 }
 
-func namesakeOf(old *corev1.PersistentVolumeClaim) fixtures.ClaimOption {
+func namesakeOf(old *corev1.PersistentVolumeClaim) pvc.Option {
 	return func(claim *corev1.PersistentVolumeClaim) { claim.Name = old.Name }
 }
 

@@ -8,83 +8,89 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/snapshots"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func snapshotChecks() []Check { return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks()) }
 
 func snapshotTakingChecks() []Check {
 	return []Check{{
-		ID:      "snapshot-prerequisites",
-		Proves:  "The three parts that snapshots need are at work: their API is served, the controller makes a content, and the driver fills it.",
-		Subject: driver,
-		Needs:   needs{fixtures.Snapshots},
-		Holds:   holds{Claims: 1},
+		ID:            "snapshot-prerequisites",
+		Description:   "The three parts that snapshots need are at work: their API is served, the controller makes a content, and the driver fills it.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			served, err := t.Core.Discovery().ServerResourcesForGroupVersion(snapshotv1.SchemeGroupVersion.String())
+			served, err := t.Client.Core.Discovery().ServerResourcesForGroupVersion(snapshotv1.SchemeGroupVersion.String())
 			t.Must(err, "find the snapshot API")
 			for _, name := range []string{"volumesnapshots", "volumesnapshotcontents", "volumesnapshotclasses"} {
 				found := slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == name })
 				t.Expect(found, "the API server to serve "+name, "no such resource")
 			}
-			claim := t.BoundClaim(t.Class())
-			snapshot := t.NewSnapshot(t.SnapshotClass(), claim)
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+			snapshot := snapshots.New(t, snapshots.CreateClass(t), claim)
 
 			t.Create(snapshot)
 
 			content := contentOfSnapshot(t, snapshot)
-			fixtures.Equal(t, "the content's driver", content.Spec.Driver, t.VolumeOf(claim).Spec.CSI.Driver)
+			fixtures.Equal(t, "the content's driver", content.Spec.Driver, pv.Of(t, claim).Spec.CSI.Driver)
 			t.Await(content, "to get a handle from the driver", func() bool {
 				return content.Status != nil && ptr.Deref(content.Status.SnapshotHandle, "") != ""
 			})
 		},
 	}, {
-		ID:      "snapshot-ready",
-		Proves:  "A snapshot of a bound claim becomes ready to use, and is bound both ways to a content for that claim's volume.",
-		Subject: driver,
-		Needs:   needs{fixtures.Snapshots},
-		Holds:   holds{Claims: 1},
+		ID:            "snapshot-ready",
+		Description:   "A snapshot of a bound claim becomes ready to use, and is bound both ways to a content for that claim's volume.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Snapshotting,
 		Run: func(t *T) {
-			claim := t.BoundClaim(t.Class())
+			claim := pvc.CreateBound(t, storageclass.Create(t))
 
-			snapshot := t.ReadySnapshot(claim)
+			snapshot := snapshots.CreateReady(t, claim)
 
 			content := contentOfSnapshot(t, snapshot)
 			fixtures.Equal(t, "the UID that the content names", content.Spec.VolumeSnapshotRef.UID, snapshot.UID)
-			fixtures.Equal(t, "the content's source", ptr.Deref(content.Spec.Source.VolumeHandle, ""), t.VolumeOf(claim).Spec.CSI.VolumeHandle)
+			fixtures.Equal(t, "the content's source", ptr.Deref(content.Spec.Source.VolumeHandle, ""), pv.Of(t, claim).Spec.CSI.VolumeHandle)
 			t.Expect(content.Status != nil && ptr.Deref(content.Status.ReadyToUse, false), "the content to be ready to use", "it not ready")
 		},
 	}, {
-		ID:      "snapshot-class",
-		Proves:  "A snapshot uses the class that it names, or else its driver's one default; with no default or with two it gets an error.",
-		Subject: kubernetes,
-		Needs:   needs{fixtures.Snapshots, fixtures.DefaultClass},
-		Holds:   holds{Claims: 1},
-		Touches: TheDefaultSnapshotClass,
+		ID:            "snapshot-class",
+		Description:   "A snapshot uses the class that it names, or else its driver's one default; with no default or with two it gets an error.",
+		Subject:       kubernetes,
+		Features:      features{feature.Snapshots, feature.DefaultClass},
+		StorageBudget: budget{Claims: 1},
+		Exclusive:     DefaultSnapshotClass,
 		Run: func(t *T) {
 			asDefault := func(class *snapshotv1.VolumeSnapshotClass) {
 				class.Annotations = map[string]string{"snapshot.storage.kubernetes.io/is-default-class": "true"}
 			}
-			claim := t.BoundClaim(t.Class())
-			classless := t.NewSnapshot("", claim)
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+			classless := snapshots.New(t, "", claim)
 			t.Create(classless)
 			awaitSnapshotError(t, classless, "cannot find default snapshot class")
 
-			only := t.SnapshotClass(asDefault)
+			only := snapshots.CreateClass(t, asDefault)
 			expectSnapshotClass(t, classless, only)
 
 			// The controller learns of classes in order, so once it has used the later one it knows of both defaults.
-			t.SnapshotClass(asDefault)
-			plain := t.SnapshotClass()
-			named := t.NewSnapshot(plain, claim)
+			snapshots.CreateClass(t, asDefault)
+			plain := snapshots.CreateClass(t)
+			named := snapshots.New(t, plain, claim)
 			t.Create(named)
 			expectSnapshotClass(t, named, plain)
 
-			torn := t.NewSnapshot("", claim)
+			torn := snapshots.New(t, "", claim)
 			t.Create(torn)
 			awaitSnapshotError(t, torn, "2 default snapshot classes were found")
 			// While it exists, an unready snapshot keeps the controller's finalizer on the claim.
-			t.Remove(torn)
+			t.DeleteAndWait(torn)
 		},
 	}}
 }
@@ -100,7 +106,7 @@ func contentOfSnapshot(t *T, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.Vo
 }
 
 func expectSnapshotClass(t *T, snapshot *snapshotv1.VolumeSnapshot, class string) {
-	t.AwaitReady(snapshot)
+	snapshots.AwaitReady(t, snapshot)
 	fixtures.Equal(t, "the content's class", ptr.Deref(contentOfSnapshot(t, snapshot).Spec.VolumeSnapshotClassName, ""), class)
 }
 

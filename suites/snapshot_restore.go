@@ -3,69 +3,80 @@ package suites
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/snapshots"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func snapshotRestoreChecks() []Check {
 	return []Check{{
-		ID:      "snapshot-restore",
-		Proves:  "A restored claim holds what was synced before the snapshot and nothing written after it, and the source is untouched.",
-		Subject: driver,
-		Needs:   needs{fixtures.Snapshots},
-		Holds:   holds{Claims: 2},
+		ID:            "snapshot-restore",
+		Description:   "A restored claim holds what was synced before the snapshot and nothing written after it, and the source is untouched.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 2},
+		Owns:          fixtures.Restoring,
 		Run: func(t *T) {
-			class := t.Class()
-			source := t.BoundClaim(class)
-			writer := t.RunningPod(fixtures.Mount(source))
-			before := t.Write(writer, "/data/file")
-			snapshot := t.ReadySnapshot(source)
-			after := t.Write(writer, "/data/file")
-			t.Write(writer, "/data/later")
+			class := storageclass.Create(t)
+			source := pvc.CreateBound(t, class)
+			writer := pods.Run(t, pods.Mount(source))
+			before := files.Write(t, writer, "/data/file")
+			snapshot := snapshots.CreateReady(t, source)
+			after := files.Write(t, writer, "/data/file")
+			files.Write(t, writer, "/data/later")
 
-			reader := t.RunningPod(fixtures.Mount(t.BoundClaim(class, fixtures.RestoreOf(snapshot))))
+			reader := pods.Run(t, pods.Mount(pvc.CreateBound(t, class, pvc.RestoreOf(snapshot))))
 
-			t.ExpectFile(reader, "/data/file", before)
-			fixtures.Equal(t, "the later files in the restore", t.Sh(reader, "find /data -maxdepth 1 -name later"), "")
-			t.Write(reader, "/data/file")
-			t.ExpectFile(writer, "/data/file", after)
+			files.Expect(t, reader, "/data/file", before)
+			fixtures.Equal(t, "the later files in the restore", pods.Sh(t, reader, "find /data -maxdepth 1 -name later"), "")
+			files.Write(t, reader, "/data/file")
+			files.Expect(t, writer, "/data/file", after)
 		},
 	}, {
-		ID:      "snapshot-restore-size",
-		Proves:  "A restore that asks for less than the snapshot's restoreSize is accepted, but stays Pending with ProvisioningFailed.",
-		Subject: driver,
-		Needs:   needs{fixtures.Snapshots},
-		Holds:   holds{Claims: 2},
+		ID:            "snapshot-restore-size",
+		Description:   "A restore that asks for less than the snapshot's restoreSize is accepted, but stays Pending with ProvisioningFailed.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			class := t.Class()
-			snapshot := t.ReadySnapshot(t.BoundClaim(class))
+			class := storageclass.Create(t)
+			snapshot := snapshots.CreateReady(t, pvc.CreateBound(t, class))
 			size := snapshot.Status.RestoreSize
-			t.Expect(size != nil && size.Value() > 1, "the snapshot to have a restoreSize", "%v", size)
+			if size == nil || size.Value() <= 1 {
+				t.Unsupportedf("the driver gives its snapshots no size, which CSI allows")
+			}
+			claim := pvc.New(t, class, pvc.RestoreOf(snapshot), pvc.WithSize(halfOf(*size)))
+			pvc.SelectNode(t, claim)
 
-			claim := t.Claim(class, fixtures.RestoreOf(snapshot), fixtures.Sized(halfOf(*size)))
+			t.Create(claim)
 
 			t.AwaitEvent(claim, corev1.EventTypeWarning, "ProvisioningFailed", "is less than the size")
-			t.ExpectPending(claim)
+			pvc.ExpectPending(t, claim)
 			// A pending restore holds up its snapshot's deletion.
-			t.Remove(claim)
+			t.DeleteAndWait(claim)
 		},
 	}, {
-		ID:      "snapshot-consistency",
-		Proves:  "A snapshot of a volume in use has every synced byte, even of a file that is still open and has unsynced bytes after them.",
-		Subject: driver,
-		Needs:   needs{fixtures.Snapshots},
-		Holds:   holds{Claims: 2},
+		ID:            "snapshot-consistency",
+		Description:   "A snapshot of a volume in use has every synced byte, even of a file that is still open and has unsynced bytes after them.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			class := t.Class()
-			source := t.BoundClaim(class)
-			writer := t.RunningPod(fixtures.Mount(source), fixtures.Script("exec 3>>/data/log; "+fixtures.Idle))
-			synced := t.Write(writer, "/data/log")
-			t.Sh(writer, "printf unsynced >>/data/log")
+			class := storageclass.Create(t)
+			source := pvc.CreateBound(t, class)
+			writer := pods.Run(t, pods.Mount(source), pods.Script("exec 3>>/data/log; "+pods.Idle))
+			synced := files.Write(t, writer, "/data/log")
+			pods.Sh(t, writer, "printf unsynced >>/data/log")
 
-			snapshot := t.ReadySnapshot(source)
+			snapshot := snapshots.CreateReady(t, source)
 
-			reader := t.RunningPod(fixtures.Mount(t.BoundClaim(class, fixtures.RestoreOf(snapshot))))
-			t.ExpectFile(reader, "/data/log", synced)
-			if t.Sh(reader, "cat /data/log") == synced+"unsynced" {
+			reader := pods.Run(t, pods.Mount(pvc.CreateBound(t, class, pvc.RestoreOf(snapshot))))
+			files.Expect(t, reader, "/data/log", synced)
+			if pods.Sh(t, reader, "cat /data/log") == synced+"unsynced" {
 				t.Notef("The unsynced write was in the snapshot too, which nothing promises.")
 			} else {
 				t.Notef("The unsynced write was not in the snapshot.")

@@ -9,7 +9,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
+	"github.com/plimsoll/plimsoll/kube"
 )
 
 func volumeChecks() []Check {
@@ -18,82 +25,106 @@ func volumeChecks() []Check {
 
 func volumeDataChecks() []Check {
 	return []Check{{
-		ID:      "volume-data-integrity",
-		Proves:  "Random files of several sizes, from none to many megabytes, read back unchanged in the next pod.",
-		Subject: driver,
-		Holds:   holds{Claims: 1},
+		ID:            "volume-provision",
+		Description:   "A claim of the class, as it is, gets a volume.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Provisioning,
 		Run: func(t *T) {
-			sizes := strings.Fields(fmt.Sprint("0 1 4095 4096 4097 1048577 ", min(t.Unit.Value()/4, 32*mebibyte)))
-			claim := t.BoundClaim(t.Class())
-			writer := t.RunningPod(fixtures.Mount(claim))
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+
+			expectClaimRef(t, pv.Of(t, claim), claim)
+		},
+	}, {
+		ID:            "volume-mount",
+		Description:   "A pod starts on a new claim of the class, as it is, writes a file there and reads it.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Mounting,
+		Run: func(t *T) {
+			pod := pods.Run(t, pods.Mount(pvc.Create(t, storageclass.Create(t))))
+
+			files.Expect(t, pod, noteOnVolume, files.Write(t, pod, noteOnVolume))
+		},
+	}, {
+		ID:            "volume-data-integrity",
+		Description:   "Random files of several sizes, from none to many megabytes, read back unchanged in the next pod.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 1},
+		Run: func(t *T) {
+			sizes := strings.Fields(fmt.Sprint("0 1 4095 4096 4097 1048577 ", min(t.ClaimSize.Value()/4, 32*mebibyte)))
+			claim := pvc.CreateBound(t, storageclass.Create(t))
+			writer := pods.Run(t, pods.Mount(claim))
 			// The sums are of the bytes on their way in, not of what the volume gives back.
-			written := t.Sh(writer, `for n; do echo $n $(head -c $n /dev/urandom | tee /data/$n | md5sum); done`, sizes...)
-			t.Remove(writer)
+			written := pods.Sh(t, writer, `for n; do sum=$(head -c $n /dev/urandom | tee /data/$n | md5sum); echo $n $sum; done`, sizes...)
+			t.DeleteAndWait(writer)
 
-			reader := t.RunningPod(fixtures.Mount(claim))
+			reader := pods.Run(t, pods.Mount(claim))
 
-			read := t.Sh(reader, `for n; do echo $(stat -c %s /data/$n) $(md5sum </data/$n); done`, sizes...)
-			fixtures.Equal(t, "the files' sizes and sums", read, written)
+			read := pods.TrySh(t, reader, `for n; do sum=$(md5sum </data/$n); echo $(stat -c %s /data/$n) $sum; done`, sizes...)
+			t.During(fixtures.Persistence, reader).Expect(read == kube.Output{Stdout: written},
+				fmt.Sprintf("the files' sizes and sums to be %q", written), "%q %s", read.Stdout, read.Stderr)
 		},
 	}, {
-		ID:      "volume-multiple",
-		Proves:  "Two volumes in one pod keep their data apart, and each brings its own to the next pod.",
-		Subject: driver,
-		Holds:   holds{Claims: 2},
+		ID:            "volume-multiple",
+		Description:   "Two volumes in one pod keep their data apart, and each brings its own to the next pod.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			// Late binding puts both where one node can use them.
-			class, onNode := t.Class(fixtures.Late), fixtures.OnNode(t.DriverNodes()[0])
-			one, two := t.Claim(class), t.Claim(class)
-			writer := t.RunningPod(fixtures.MountAt(one, "/left"), fixtures.MountAt(two, "/right"), onNode)
-			inOne, inTwo := t.Write(writer, "/left/file"), t.Write(writer, "/right/file")
-			t.Remove(writer)
+			// WaitForFirstConsumer puts both where one node can use them.
+			class, onNode := storageclass.Create(t, storageclass.WaitForFirstConsumer), pods.OnNode(t.Cluster.Driver.Nodes[0])
+			one, two := pvc.Create(t, class), pvc.Create(t, class)
+			writer := pods.Run(t, pods.MountAt(one, "/left"), pods.MountAt(two, "/right"), onNode)
+			inOne, inTwo := files.Write(t, writer, "/left/file"), files.Write(t, writer, "/right/file")
+			t.DeleteAndWait(writer)
 
-			swapped := t.RunningPod(fixtures.MountAt(two, "/left"), fixtures.MountAt(one, "/right"), onNode)
+			swapped := pods.Run(t, pods.MountAt(two, "/left"), pods.MountAt(one, "/right"), onNode)
 
-			t.ExpectFile(swapped, "/left/file", inTwo)
-			t.ExpectFile(swapped, "/right/file", inOne)
+			files.Expect(t, swapped, "/left/file", inTwo)
+			files.Expect(t, swapped, "/right/file", inOne)
 		},
 	}, {
-		ID:      "volume-clone",
-		Proves:  "A clone starts with its source's data, and a write to the clone does not reach the source.",
-		Subject: driver,
-		Needs:   needs{fixtures.Clone},
-		Holds:   holds{Claims: 2},
+		ID:            "volume-clone",
+		Description:   "A clone starts with its source's data, and a write to the clone does not reach the source.",
+		Subject:       driver,
+		Features:      features{feature.Clone},
+		StorageBudget: budget{Claims: 2},
+		Owns:          fixtures.Cloning,
 		Run: func(t *T) {
-			class := t.Class()
-			source := t.BoundClaim(class)
-			text := t.Seed(source, "/data/file")
+			class := storageclass.Create(t)
+			source := pvc.CreateBound(t, class)
+			text := files.Seed(t, source, "/data/file")
 
-			clone := t.BoundClaim(class, fixtures.CloneOf(source))
+			clone := pvc.CreateBound(t, class, pvc.CloneOf(source))
 
-			onClone, onSource := t.Pod(fixtures.Mount(clone)), t.Pod(fixtures.Mount(source))
-			t.AwaitRunning(onClone)
-			t.ExpectFile(onClone, "/data/file", text)
-			t.Write(onClone, "/data/file")
-			t.AwaitRunning(onSource)
-			t.ExpectFile(onSource, "/data/file", text)
+			onClone, onSource := pods.Create(t, pods.Mount(clone)), pods.Create(t, pods.Mount(source))
+			pods.AwaitRunning(t, onClone)
+			files.Expect(t, onClone, "/data/file", text)
+			files.Write(t, onClone, "/data/file")
+			pods.AwaitRunning(t, onSource)
+			files.Expect(t, onSource, "/data/file", text)
 		},
 	}, {
-		ID:      "volume-statefulset",
-		Proves:  "Each pod of a StatefulSet finds its own data again when it is replaced.",
-		Subject: driver,
-		Holds:   holds{Claims: 2},
+		ID:            "volume-statefulset",
+		Description:   "Each pod of a StatefulSet finds its own data again when it is replaced.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
 			const replicas = 2
-			set := statefulSetOn(t, t.Class(), replicas)
-			var pods [replicas]*corev1.Pod
+			set := statefulSetOn(t, storageclass.Create(t), replicas)
+			var members [replicas]*corev1.Pod
 			var texts [replicas]string
 			t.Together(replicas, func(t *T, i int) {
-				pods[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: set.Namespace, Name: fmt.Sprintf("%s-%d", set.Name, i)}}
-				t.AwaitRunning(pods[i])
-				texts[i] = t.Write(pods[i], "/data/file")
+				members[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: set.Namespace, Name: fmt.Sprintf("%s-%d", set.Name, i)}}
+				pods.AwaitRunning(t, members[i])
+				texts[i] = files.Write(t, members[i], "/data/file")
 			})
 
 			t.Together(replicas, func(t *T, i int) {
-				t.Remove(pods[i])
+				t.DeleteAndWait(members[i])
 
-				t.AwaitRunning(pods[i])
-				t.ExpectFile(pods[i], "/data/file", texts[i])
+				pods.AwaitRunning(t, members[i])
+				files.Expect(t, members[i], "/data/file", texts[i])
 			})
 		},
 	}}
@@ -102,10 +133,10 @@ func volumeDataChecks() []Check {
 // statefulSetOn makes a StatefulSet whose pods each mount a claim of the class.
 func statefulSetOn(t *T, class string, replicas int32) *appsv1.StatefulSet {
 	labelled := metav1.ObjectMeta{Labels: t.Labels()}
-	claim := corev1.PersistentVolumeClaim{ObjectMeta: labelled, Spec: t.NewClaim(class).Spec}
+	claim := corev1.PersistentVolumeClaim{ObjectMeta: labelled, Spec: pvc.New(t, class).Spec}
 	claim.Name = "data"
-	pod := t.NewPod(fixtures.Restarting)
-	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: claim.Name, MountPath: fixtures.DataDir}}
+	pod := pods.New(t, pods.Restarting, pods.OnDriverNodes(t))
+	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: claim.Name, MountPath: pods.DataDir}}
 	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: t.Name("set")}, Spec: appsv1.StatefulSetSpec{
 		Replicas:             &replicas,
 		ServiceName:          "none",

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/plimsoll/plimsoll/internal/cli"
+	"github.com/plimsoll/plimsoll/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }

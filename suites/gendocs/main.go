@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/plimsoll/plimsoll/bench"
-	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/runner"
 	"github.com/plimsoll/plimsoll/suites"
+	"github.com/plimsoll/plimsoll/suites/lvm"
 )
 
 func main() {
@@ -26,46 +29,41 @@ var cell = strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`)
 
 func page() string {
 	var text strings.Builder
-	checks := suites.Catalogue()
+	items := runner.Items(bench.Options{}, suites.Portable(), lvm.Suite())
+	checks := slices.DeleteFunc(slices.Clone(items), runner.Item.IsBenchmark)
 	fmt.Fprintf(&text, `# The checks
 
 <!-- Written by "make generate" from suites/. Edit the checks, not this page. -->
 
-There are %d checks. Each tests either Kubernetes or the driver, and the two get separate verdicts. A check whose needs
-the cluster does not meet is unsupported, and the report says why. Where people commonly expect something else, the
-entry says what really happens. To run one: `+"`plimsoll run --focus '^ID$'`.\n", len(checks))
+There are %d checks, of which %d run on any driver; the profile lvm is for the bundled one. Each tests either Kubernetes or the driver, and the two get separate verdicts. A check that needs a
+feature which is not offered is unsupported, and the report says why. Where people commonly expect something else, the
+entry says what really happens. To run one: `+"`plimsoll run --focus '^ID$'`.\n", len(checks), len(suites.Portable().Checks))
 	for _, profile := range reports.Profiles() {
-		fmt.Fprintf(&text, "\n## Profile %s\n\n| Check | Tests | Proves | Needs |\n|---|---|---|---|\n", profile)
+		fmt.Fprintf(&text, "\n## Profile %s\n\n| Check | Tests | Description | Features |\n|---|---|---|---|\n", profile)
 		for _, c := range checks {
 			if c.Profile != profile {
 				continue
 			}
-			proves := cell.Replace(c.Proves)
-			if c.Surprise != "" {
-				proves += " **Really:** " + cell.Replace(c.Surprise)
+			description := cell.Replace(c.Description)
+			if c.Note != "" {
+				description += " **Really:** " + cell.Replace(c.Note)
 			}
-			fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", c.ID, c.Subject, proves, needs(c))
+			fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", c.ID, c.Subject, description, needs(c))
 		}
 	}
 	text.WriteString("\n## Benchmarks\n\n[Method](method.md) says how each is timed.\n\n| Benchmark | Measures |\n|---|---|\n")
-	for _, b := range bench.All() {
-		fmt.Fprintf(&text, "| `%s` | %s |\n", b.ID, cell.Replace(b.Measures))
+	for _, b := range items[len(checks):] {
+		fmt.Fprintf(&text, "| `%s` | %s |\n", b.ID, cell.Replace(b.Description))
 	}
 	return text.String()
 }
 
-func needs(c suites.Check) string {
-	var all, either []string
-	for _, f := range c.Needs {
-		if f != fixtures.Volumes {
+func needs(c runner.Item) string {
+	var all []string
+	for _, f := range c.Features {
+		if f != feature.Volumes && (f != feature.RootPods || c.Profile != reports.LVM) {
 			all = append(all, string(f))
 		}
-	}
-	for _, f := range c.NeedsOneOf {
-		either = append(either, string(f))
-	}
-	if len(either) > 0 {
-		all = append(all, strings.Join(either, " or "))
 	}
 	return strings.Join(all, ", ")
 }

@@ -3,13 +3,16 @@ package faults_test
 import (
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plimsoll/plimsoll"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 	"github.com/plimsoll/plimsoll/internal/command"
-	"github.com/plimsoll/plimsoll/internal/job"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
@@ -80,25 +83,26 @@ func TestFaultsOnARunningCluster(t *testing.T) {
 	t.Run("a check panics or hangs", func(t *testing.T) {
 		c.leavesClusterAsFound(t)
 		check := func(id string, run func(*suites.T)) suites.Check {
-			return suites.Check{ID: id, Profile: reports.Core, Holds: fixtures.Holding{Claims: 1}, Run: func(t *suites.T) {
-				t.BoundClaim(t.Class(fixtures.Retain))
+			return suites.Check{ID: id, Profile: reports.Core, StorageBudget: fixtures.StorageBudget{Claims: 1}, Run: func(t *suites.T) {
+				pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
 				run(t)
 			}}
 		}
 		display := progress.New(io.Discard)
 		defer display.Close()
-		results := must(job.Run(t.Context(), job.Options{Cluster: c.name, Out: t.TempDir(), Skip: "^bench-", Config: "testdata/impatient.yaml", Checks: []suites.Check{
+		results := must(plimsoll.Run(t.Context(), plimsoll.Options{Cluster: c.name, Out: t.TempDir(), Focus: "^(panics|hangs|passes)$", Config: "testdata/impatient.yaml", Progress: display, Suites: []suites.Suite{{Checks: []suites.Check{
 			check("panics", func(*suites.T) { panic("on purpose") }),
 			check("hangs", func(*suites.T) { <-t.Context().Done() }),
 			check("passes", func(*suites.T) {}),
-		}}, display))(t)
+		}}}}))(t)
+		ours := slices.DeleteFunc(slices.Clone(results.Checks), func(c reports.Check) bool { return c.Status == reports.Skipped })
 		for i, want := range []string{"failed panic: on purpose", "failed it hung", "passed "} {
-			if got := string(results.Checks[i].Status) + " " + results.Checks[i].Reason; !strings.HasPrefix(got, want) {
+			if got := string(ours[i].Status) + " " + ours[i].Reason; !strings.HasPrefix(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
-		if results.ExitCode() != 1 || len(results.Checks[0].Evidence) == 0 {
-			t.Errorf("exit code %d %s, with evidence %v", results.ExitCode(), results.Error, results.Checks[0].Evidence)
+		if results.ExitCode() != 1 || len(ours[0].Evidence) == 0 {
+			t.Errorf("exit code %d %s, with evidence %v", results.ExitCode(), results.Error, ours[0].Evidence)
 		}
 	})
 	t.Run("the API server restarts", func(t *testing.T) {

@@ -11,13 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/plimsoll/plimsoll"
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/internal/command"
-	"github.com/plimsoll/plimsoll/internal/job"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/suites/lvm"
 )
 
 // Edit replaces the one place where Old stands in File, a path from the module's root.
@@ -49,16 +50,18 @@ type Lab struct {
 	display   *progress.Display
 }
 
-// With makes a cluster, calls use, and removes the cluster. Reports go in folders of out.
+// With makes a cluster, calls use, and removes the cluster. Reports go in directorys of out.
 func With(ctx context.Context, out string, display *progress.Display, use func(*Lab) error) error {
 	l := &Lab{name: fmt.Sprintf("plimsoll-lab-%d", os.Getpid()), out: out, display: display}
 	cache, err := images.CacheDir()
 	if err != nil {
 		return err
 	}
-	if _, err := job.Up(ctx, job.Options{Name: l.name, Out: out}, display); err != nil {
+	cluster, err := plimsoll.Up(ctx, plimsoll.Options{Name: l.name, Out: out, Progress: display})
+	if err != nil {
 		return err
 	}
+	cluster.Release()
 	return errors.Join(use(l), clusters.Remove(context.WithoutCancel(ctx), cache, l.name, display))
 }
 
@@ -73,16 +76,16 @@ func (l *Lab) Install(ctx context.Context, edits ...Edit) error {
 	if err != nil {
 		return err
 	}
-	return l.install(ctx, binary, nil)
+	return l.install(ctx, binary, lvm.Driver())
 }
 
 // Add puts another driver on the cluster, beside the bundled one.
 func (l *Lab) Add(ctx context.Context, driver *driverfile.Driver) error {
 	driver.SnapshotController = false // The cluster has one.
-	return l.install(ctx, "", driver)
+	return l.install(ctx, "", clusters.Driver{Driver: driver})
 }
 
-func (l *Lab) install(ctx context.Context, binary string, driver *driverfile.Driver) error {
+func (l *Lab) install(ctx context.Context, binary string, driver clusters.Driver) error {
 	host, err := clusters.OpenHost(ctx, images.Options{DriverBinary: binary}, l.display)
 	if err != nil {
 		return err
@@ -117,16 +120,16 @@ func build(ctx context.Context, scratch string, edits []Edit) (string, error) {
 	return binary, err
 }
 
-// Run runs the suite on the cluster, with its reports in the folder name.
+// Run runs the suite on the cluster, with its reports in the directory name.
 // Options that name a class or a driver get it as an existing cluster.
-func (l *Lab) Run(ctx context.Context, name string, o job.Options) (*reports.Results, error) {
-	o.Out = filepath.Join(l.out, name)
+func (l *Lab) Run(ctx context.Context, name string, o plimsoll.Options) (*reports.Results, error) {
+	o.Out, o.Progress = filepath.Join(l.out, name), l.display
 	if o.StorageClass == "" && o.Driver == "" {
 		o.Cluster = l.name
 	} else {
 		o.Kubeconfig, o.Image = filepath.Join(l.out, "kubeconfig"), images.Busybox
 	}
-	results, err := job.Run(ctx, o, l.display)
+	results, err := plimsoll.Run(ctx, o)
 	if err == nil && results.Error != "" {
 		err = errors.New(results.Error)
 	}

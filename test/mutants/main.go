@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plimsoll/plimsoll/internal/cli"
-	"github.com/plimsoll/plimsoll/internal/job"
+	"github.com/plimsoll/plimsoll"
+	"github.com/plimsoll/plimsoll/internal/command"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/test/lab"
@@ -38,17 +38,17 @@ func run(only string, all bool) error {
 	if len(chosen) == 0 {
 		return errors.New("-only matches no mutant")
 	}
-	focus := func(of ...mutant) job.Options {
+	focus := func(of ...mutant) plimsoll.Options {
 		if all {
-			return job.Options{Skip: "^bench-"}
+			return plimsoll.Options{Skip: "^bench-"}
 		}
 		var ids []string
 		for _, m := range of {
 			ids = append(ids, m.caughtBy)
 		}
-		return job.Options{Focus: "^(" + strings.Join(ids, "|") + ")$"}
+		return plimsoll.Options{Focus: "^(" + strings.Join(ids, "|") + ")$"}
 	}
-	ctx, stop := cli.Interruptible(context.Background())
+	ctx, stop := command.Interruptible(context.Background())
 	defer stop()
 	display := progress.New(os.Stderr)
 	var table strings.Builder

@@ -13,10 +13,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll"
 	"github.com/plimsoll/plimsoll/driverfile"
-	"github.com/plimsoll/plimsoll/internal/cli"
-	"github.com/plimsoll/plimsoll/internal/job"
+	"github.com/plimsoll/plimsoll/internal/command"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/reports/stats"
@@ -46,7 +45,7 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	ctx, stop := cli.Interruptible(context.Background())
+	ctx, stop := command.Interruptible(context.Background())
 	display := progress.New(os.Stderr)
 	var s session
 	err := lab.With(ctx, out, display, func(l *lab.Lab) (err error) {
@@ -66,7 +65,7 @@ func main() {
 }
 
 // measure runs benchmarks with the given settings, and fails unless all are valid.
-func (s *session) measure(ctx context.Context, name, settings string, o job.Options) (*reports.Results, error) {
+func (s *session) measure(ctx context.Context, name, settings string, o plimsoll.Options) (*reports.Results, error) {
 	o.Config = filepath.Join(out, name+".yaml")
 	if err := os.WriteFile(o.Config, []byte("version: 1\n"+settings), 0o644); err != nil {
 		return nil, err
@@ -98,7 +97,7 @@ func burst(r *reports.Results, claims string) float64 {
 }
 
 func (s *session) scale(ctx context.Context) error {
-	o := job.Options{Focus: "^bench-bind-burst$"}
+	o := plimsoll.Options{Focus: "^bench-bind-burst$"}
 	hundred, err := s.measure(ctx, "100", "bursts: [100]\nsamples: {burst: 3}", o)
 	if err != nil {
 		return err
@@ -116,7 +115,7 @@ func (s *session) scale(ctx context.Context) error {
 
 // peers treats every driver alike, as a class on an existing cluster, and times each while the other is installed too.
 func (s *session) peers(ctx context.Context) error {
-	measure := func(name string, bursts int, o job.Options) (*reports.Results, error) {
+	measure := func(name string, bursts int, o plimsoll.Options) (*reports.Results, error) {
 		o.Focus = "^bench-bind-(idle|burst)$"
 		return s.measure(ctx, name, fmt.Sprintf("bursts: [100]\nsamples: {burst: %d}\nclaimSize: 64Mi\nlimits: {claims: 200, storage: 100Gi}", bursts), o)
 	}
@@ -136,11 +135,11 @@ func (s *session) peers(ctx context.Context) error {
 		if err := s.Add(ctx, driver); err != nil {
 			return err
 		}
-		if peers[i].results, err = measure(peer.name, peer.bursts, job.Options{Driver: peer.file}); err != nil {
+		if peers[i].results, err = measure(peer.name, peer.bursts, plimsoll.Options{Driver: peer.file}); err != nil {
 			return err
 		}
 	}
-	ours, err := measure("lvm", 5, job.Options{StorageClass: clusters.BundledClass})
+	ours, err := measure("lvm", 5, plimsoll.Options{Driver: "test/speed/lvm.yaml"})
 	if err != nil {
 		return err
 	}
@@ -155,7 +154,7 @@ func (s *session) peers(ctx context.Context) error {
 
 // calibrate puts known delays into CreateVolume: half the binding time for compare, and 250 ms for the stopwatch.
 func (s *session) calibrate(ctx context.Context) error {
-	o := job.Options{Focus: "^bench-bind-idle$"}
+	o := plimsoll.Options{Focus: "^bench-bind-idle$"}
 	delayed := func(name, settings, when string, ms float64) (*reports.Results, error) {
 		const file, create = "driver/csi/controller.go", "v, err := c.volumes.Create(ctx, request)"
 		// After the work, so that the work itself runs as warm as ever.

@@ -1,0 +1,65 @@
+package clusters
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// awaitRegistered waits until the kubelet knows the driver on each node that runs its node plugin.
+// A provisioner that is not CSI has no such plugin and no CSIDriver, and nothing to wait for.
+func (c *Cluster) awaitRegistered(ctx context.Context, driver Driver) error {
+	limit := c.scaled(time.Minute)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit,
+		fmt.Errorf("its pods were ready %s ago; check DriverInfo.Name against the name that the driver gives, and the registrar's log", limit))
+	defer cancel()
+	selectors, err := PodsOf(ctx, c.Client, driver.Wait)
+	if err != nil {
+		return err
+	}
+	return c.Await(ctx, func() (string, error) {
+		var (
+			drivers storagev1.CSIDriverList
+			nodes   storagev1.CSINodeList
+		)
+		pods, err := c.Client.Pods(ctx, selectors...)
+		if err := cmp.Or(err, c.Client.List(ctx, &drivers), c.Client.List(ctx, &nodes)); err != nil {
+			return "", err
+		}
+		return missingRegistration(driver.Name, pods, drivers.Items, nodes.Items), nil
+	})
+}
+
+func missingRegistration(name string, pods []corev1.Pod, drivers []storagev1.CSIDriver, nodes []storagev1.CSINode) string {
+	registered, expected := sets.New[string](), sets.New[string]()
+	for _, node := range nodes {
+		if slices.ContainsFunc(node.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == name }) {
+			registered.Insert(node.Name)
+		}
+	}
+	for _, pod := range pods {
+		if pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Spec.Volumes, isPluginRegistry) {
+			expected.Insert(pod.Spec.NodeName)
+		}
+	}
+	switch missing := sets.List(expected.Difference(registered)); {
+	case len(missing) > 0:
+		return fmt.Sprintf("CSI driver %s is not registered on %s", name, strings.Join(missing, ", "))
+	case registered.Len() == 0 && slices.ContainsFunc(drivers, func(d storagev1.CSIDriver) bool { return d.Name == name }):
+		return fmt.Sprintf("CSI driver %s is registered on no node", name)
+	}
+	return ""
+}
+
+// isPluginRegistry reports whether a volume is the directory in which a node plugin registers.
+func isPluginRegistry(v corev1.Volume) bool {
+	return v.HostPath != nil && path.Base(v.HostPath.Path) == "plugins_registry"
+}

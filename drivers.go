@@ -1,0 +1,83 @@
+package plimsoll
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/kube"
+	"github.com/plimsoll/plimsoll/suites"
+	"github.com/plimsoll/plimsoll/suites/lvm"
+	"github.com/plimsoll/plimsoll/target"
+)
+
+// testedDriver is what --driver names.
+type testedDriver struct {
+	// Driver has a nil description for an existing cluster whose driver is left to discovery.
+	clusters.Driver
+	// flag names it again from any directory, and label in reports.
+	flag, label string
+	// suites are those that are for this driver alone.
+	suites   []suites.Suite
+	warnings []string
+}
+
+// loadDriver resolves --driver. With none, a cluster of ours gets the bundled driver.
+func loadDriver(flag string, existingCluster bool) (testedDriver, error) {
+	const hostPath = "hostpath"
+	switch name := strings.ToLower(flag); {
+	case name == "" && existingCluster:
+		return testedDriver{}, nil
+	case name == "" || name == clusters.BundledDriver:
+		return testedDriver{Driver: lvm.Driver(), flag: clusters.BundledDriver, label: clusters.BundledDriver, suites: []suites.Suite{lvm.Suite()}}, nil
+	case name == hostPath:
+		return testedDriver{Driver: clusters.Driver{Driver: driverfile.HostPath()}, flag: hostPath, label: hostPath}, nil
+	}
+	file, warnings, err := driverfile.Load(flag)
+	if err != nil {
+		return testedDriver{}, fmt.Errorf("--driver takes lvm, hostpath or a driver file: %w", err)
+	}
+	if !existingCluster {
+		if err := file.Installable(); err != nil {
+			return testedDriver{}, err
+		}
+	}
+	path, err := filepath.Abs(flag)
+	return testedDriver{Driver: clusters.Driver{Driver: file}, flag: path, label: file.Name, warnings: warnings}, err
+}
+
+// file is the driver's description, which is empty for one that is left to discovery.
+func (d testedDriver) file() driverfile.Driver {
+	return ptr.Deref(d.Driver.Driver, driverfile.Driver{})
+}
+
+// describe settles the class under test, from the flag, the driver file or the cluster's default, and what the file says of it.
+func (d testedDriver) describe(ctx context.Context, api *kube.Client, c *target.Cluster, class string) (err error) {
+	file := d.file()
+	c.Driver = target.Driver{Class: file.Class, SnapshotClass: file.SnapshotClass, Declared: file.Capabilities, MountOption: file.MountOption, MinSize: file.MinSize}
+	if file.ExistingSnapshotClass != "" && !c.Features.Marked(feature.Snapshots) {
+		c.Driver.SnapshotClass = &snapshotv1.VolumeSnapshotClass{}
+		if err := api.Get(ctx, client.ObjectKey{Name: file.ExistingSnapshotClass}, c.Driver.SnapshotClass); err != nil {
+			return err
+		}
+	}
+	if class = cmp.Or(class, file.ExistingClass); class != "" || file.Class == nil {
+		if c.Driver.Class, err = target.ReadClass(ctx, api, class); err != nil {
+			return err
+		}
+	}
+	if d.Driver.Driver != nil {
+		// Its logs are only evidence, and on an existing cluster this user may not see its workloads.
+		c.Driver.Pods, _ = clusters.PodsOf(ctx, api, d.Workloads())
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package plimsoll
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/kube"
+	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/target"
+)
+
+// Up makes a cluster with the driver. The caller holds it until its Release, which leaves it running, or its Down.
+// With no o.Name the cluster gets a new name, and a plain `plimsoll down` removes it once its holder has ended.
+func Up(ctx context.Context, o Options) (*clusters.Cluster, error) {
+	j, err := newJob(o)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	if err := os.MkdirAll(j.Out, 0o755); err != nil {
+		return nil, err
+	}
+	kind, err := j.up(ctx, o.Name == "")
+	if err != nil {
+		return nil, err
+	}
+	if err := j.writeKubeconfig(kind); err != nil {
+		return nil, errors.Join(err, kind.Down(ctx))
+	}
+	return kind, nil
+}
+
+// KubeconfigPath is where Up, and a run with Keep, write the cluster's kubeconfig.
+func (o Options) KubeconfigPath() string { return filepath.Join(cmp.Or(o.Out, "out"), "kubeconfig") }
+
+func (j *job) writeKubeconfig(kind *clusters.Cluster) error {
+	return renameio.WriteFile(j.KubeconfigPath(), kind.Kubeconfig, 0o600)
+}
+
+// buildTime is what building the images and then running takes on a small machine.
+const buildTime = 25 * time.Minute
+
+func (j *job) up(ctx context.Context, ofRun bool) (*clusters.Cluster, error) {
+	host, err := clusters.OpenHost(ctx, clusters.ImageOptions(j.config), j.Progress)
+	if err != nil {
+		return nil, err
+	}
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < buildTime && host.Images.Source == images.Build && !host.Images.Cached() {
+		return nil, fmt.Errorf("the images are not built, and %s is too little time for that: run `make images` first", time.Until(deadline).Round(time.Second))
+	}
+	// A name of its own lets runs share a host.
+	name, shape := cmp.Or(j.Name, clusters.DefaultName+"-"+utilrand.String(5)), j.config.Cluster
+	j.Progress.Printf("cluster %s: %s in %s on %s, images by %s, driver %s",
+		name, plural(shape.Workers, "worker"), plural(shape.Zones, "zone"), host.Engine, host.Images.Source, j.driver.label)
+	return host.Up(ctx, clusters.Spec{Name: name, Config: j.config, Driver: j.driver.Driver, DriverName: j.driver.flag, OfRun: ofRun, LogDir: j.Out})
+}
+
+// withOwnCluster makes a cluster, or takes the one that `up` left or that the caller holds.
+func (j *job) withOwnCluster(ctx context.Context, use func(s *session, stays bool) error) error {
+	useKind := func(kind *clusters.Cluster, stays bool) error {
+		s, err := j.openOwn(ctx, kind)
+		if err != nil {
+			return err
+		}
+		return use(s, stays)
+	}
+	switch {
+	case j.Held != nil:
+		return useKind(j.Held, false)
+	case j.Cluster != "":
+		cache, err := images.CacheDir()
+		if err != nil {
+			return err
+		}
+		kind, err := clusters.Open(ctx, cache, j.Cluster, j.Progress)
+		if err != nil {
+			return err
+		}
+		defer kind.Release()
+		return useKind(kind, true)
+	}
+	kind, err := j.up(ctx, true)
+	if err != nil {
+		return err
+	}
+	if err = useKind(kind, j.Keep); !j.Keep {
+		return errors.Join(err, kind.Down(ctx))
+	}
+	defer kind.Release()
+	j.Progress.Printf("cluster %[1]s is kept: its kubeconfig is %[2]s, and `plimsoll down --name %[1]s` removes it", kind.Name, j.KubeconfigPath())
+	return errors.Join(err, j.writeKubeconfig(kind))
+}
+
+func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, error) {
+	api, err := j.connect(ctx, kind.Client.REST)
+	if err != nil {
+		return nil, err
+	}
+	c := &target.Cluster{Disposable: true, NodeExecutor: kind, SharedDir: clusters.SharedDir}
+	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
+	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction)
+	c.Features.MarkUnsupported("kind's nodes share the host's disk, so their kubelets have no disk threshold to cross", feature.DiskPressure)
+	var controlPlane corev1.Node
+	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
+		return nil, err
+	}
+	c.SetStatsPeriod(kind.Config.Cluster.VolumeStatsAggPeriod)
+	c.QuickNode = target.NewNode(controlPlane)
+	c.QuickNode.StatsPeriod = clusters.QuickStatsPeriod
+	if err := describeMachine(ctx, kind, &c.Environment); err != nil {
+		return nil, err
+	}
+	return j.discover(ctx, api, c, defaults{
+		image: cmp.Or(kind.Config.Images.Busybox, images.Busybox), claimSize: resource.MustParse("64Mi"),
+		waitTimeout: time.Minute, parallel: min(6*runtime.NumCPU(), 32),
+	})
+}
+
+// cgroupScript prints the cgroup version, on a node or in a pod.
+const cgroupScript = `if [ -e /sys/fs/cgroup/cgroup.controllers ]; then echo v2; else echo v1; fi`
+
+// describeMachine records the kernel and hardware under a kind cluster. A node is asked, since on macOS they are not this process's.
+func describeMachine(ctx context.Context, kind *clusters.Cluster, e *reports.Environment) error {
+	out, err := kind.Exec(ctx, kind.Workers()[0], kube.Shell(cgroupScript+`
+echo "$(sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1)"
+findmnt -n -o FSTYPE --target /var | tail -n 1`)...)
+	lines := strings.Split(out, "\n")
+	if err != nil || len(lines) != 3 {
+		return fmt.Errorf("ask a node about its machine: %q: %w", out, err)
+	}
+	limits := kind.Config.RateLimits
+	e.Cgroup, e.CPUModel, e.BackingStore = lines[0], lines[1], lines[2]+", etcd without fsync"
+	e.Engine, e.Images = string(kind.Engine), string(kind.Images)
+	e.RateLimits = ", controller-manager " + rate(limits.ControllerManager) + ", scheduler " + rate(limits.Scheduler)
+	return nil
+}

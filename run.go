@@ -1,0 +1,34 @@
+package plimsoll
+
+import (
+	"context"
+
+	"github.com/plimsoll/plimsoll/reports"
+)
+
+// Run does the job, and writes the reports however it ends. It returns an error
+// only if there are no reports: the results hold any other, and give the exit code.
+func Run(ctx context.Context, o Options) (*reports.Results, error) {
+	j, err := newJob(o)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	recorder, err := startRecorder(j)
+	if err != nil {
+		return nil, err
+	}
+	return recorder.finish(ctx, j.withCluster(ctx, func(s *session) error {
+		if err := s.preflight(ctx, j.selected(s.limits)); err != nil {
+			return err
+		}
+		recorder.describe(s)
+		r := s.runner(recorder.add)
+		r.Required, r.Wrap, r.KnownFailures = j.required, j.Wrap, map[string]string{}
+		for _, known := range j.driver.file().ExpectedFailures {
+			r.KnownFailures[known.ID] = known.Reason
+		}
+		defer recorder.setCapabilities(s.Cluster, j.items(s.limits))
+		return r.RunAll(ctx, j.selected(s.limits))
+	}))
+}

@@ -1,0 +1,88 @@
+// Package target finds out, and holds, what the cluster under test and its driver are and offer.
+package target
+
+import (
+	"context"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/kube"
+	"github.com/plimsoll/plimsoll/reports"
+)
+
+// Cluster describes the cluster under test. Checks know nothing else of how it was made.
+type Cluster struct {
+	Features feature.Set
+	Driver   Driver
+	// Environment is the cluster as reports show it.
+	Environment reports.Environment
+
+	// Workers are the nodes that take ordinary pods.
+	Workers []Node
+	// LeftOut says, for each node that is no worker or that the driver does not serve, why not.
+	LeftOut []LeftOutNode
+	// NotTried lists the capabilities that, with no driver file, nothing speaks for or against.
+	NotTried []feature.Feature
+	// QuickNode is set with feature.QuickEviction, and takes only pods that are pinned to it.
+	QuickNode Node
+	// NodeExecutor is set with feature.NodeExec and feature.NodeRestart.
+	NodeExecutor NodeExecutor
+	// SharedDir is set with feature.SharedDirectory.
+	SharedDir string
+	// Namespace is where to work without feature.Namespaces.
+	Namespace string
+	// Disposable is true of a cluster that Plimsoll made, where a stray volume costs nothing.
+	Disposable bool
+
+	nodes []corev1.Node
+}
+
+// NodeExecutor reaches the nodes from outside Kubernetes.
+type NodeExecutor interface {
+	// Exec runs a command as root on a node and returns its standard output.
+	Exec(ctx context.Context, node string, argv ...string) (string, error)
+	// Restart reboots a node, and returns once it has started again.
+	Restart(ctx context.Context, node string) error
+}
+
+// Driver describes the driver under test.
+type Driver struct {
+	// Name is the class's provisioner, or the CSI driver that replaced it if that is an in-tree plugin.
+	Name string
+	// Class is the class under test. Checks use copies of it, never the class itself.
+	Class *storagev1.StorageClass
+	// SnapshotClass is set with feature.Snapshots.
+	SnapshotClass *snapshotv1.VolumeSnapshotClass
+	// Declared is what the driver file promises, or nil without a file.
+	Declared sets.Set[feature.Feature]
+	// Capabilities adds to that what the cluster's objects show. The host or the user's permissions may keep some from being tested.
+	Capabilities sets.Set[feature.Feature]
+	// MountOption is one that the driver accepts and that shows in /proc/mounts.
+	MountOption string
+	// MinSize is the smallest volume that the driver makes, or zero if that is not known.
+	MinSize resource.Quantity
+
+	// Nodes are the workers that the class serves.
+	Nodes []Node
+	// UsableTopologies keeps a volume within reach of Nodes. It is set only if the driver could put one out of their reach.
+	UsableTopologies []corev1.TopologySelectorTerm
+	// AlwaysAppliesFSGroup is true of a CSIDriver whose fsGroupPolicy is File.
+	AlwaysAppliesFSGroup bool
+	// NeedsRoot is true if only root can write to a new volume.
+	NeedsRoot bool
+	// Pods finds the pods whose logs are the driver's.
+	Pods []kube.PodSelector
+
+	// ListVolumes, if a hook sets it, returns the handles of the volumes that the backend holds.
+	ListVolumes func(context.Context) ([]string, error)
+	// Unthrottled, if a hook sets it, says that the driver's API clients have no rate limit to wait out between trials.
+	Unthrottled bool
+}
+
+// Hook adds to a Cluster what Plimsoll cannot find out by itself. It runs once, after discovery and before any check.
+type Hook func(context.Context, *kube.Client, *Cluster) error
