@@ -4,151 +4,90 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
-// The limits that more than one key shares, or that a message names.
 const (
 	maxFileKiB       = 64
-	maxWorkers       = 9
-	maxSamples       = 10000
-	maxRate          = 100000
 	oldestKubernetes = "v1.32.0"
 )
 
+var formats = map[string]yamlfile.Format{
+	"image":      yamlfile.Image,
+	"kubernetes": {Want: "vX.Y.Z, from " + oldestKubernetes + " on", Valid: supportedKubernetes},
+	"mirror": {
+		Want:  "host[:port][/prefix], with no https://",
+		Valid: regexp.MustCompile(`^[[:alnum:]][[:alnum:].-]*(:\d{1,5})?(/[a-z0-9][a-z0-9._-]*)*/?$`).MatchString,
+	},
+}
+
 // Load reads a configuration file over the defaults. Its error has a line for each mistake.
 func Load(path string) (Config, error) {
-	doc, err := yamlfile.One(yamlfile.Disk{}, path, maxFileKiB)
+	doc, err := yamlfile.File{FS: yamlfile.Disk{}, Path: path}.One(maxFileKiB)
 	if err != nil {
 		return Config{}, err
 	}
-	c := Default()
-	if err := c.read(doc); err != nil {
-		return Config{}, err
+	file := struct {
+		Version string `key:"version" oneof:"1"`
+		Config  `key:",squash"`
+	}{Config: Default()}
+	d := &yamlfile.Decoder{Formats: formats}
+	if d.Decode(doc, &file); d.Err() != nil {
+		return Config{}, d.Err()
 	}
-	return c, nil
+	if file.Version == "" {
+		d.Refuse(doc, "version is missing: add the line \"version: 1\"")
+	}
+	if file.settle(d, doc); d.Err() != nil {
+		return Config{}, d.Err()
+	}
+	return file.Config, nil
 }
 
-func (c *Config) read(doc yamlfile.Value) error {
-	var format string
-	var storage yamlfile.Value
-	err := yamlfile.Keys{
-		"version": yamlfile.Enum(&format, "1"),
-		"cluster": c.Cluster.read,
-		"lvm": yamlfile.Keys{
-			"type":            yamlfile.Enum(&c.LVM.Type, Thick, Thin),
-			"volumeGroupSize": yamlfile.Size(&c.LVM.VolumeGroupSize, "1Gi", "1Ti"),
-		}.Strict(),
-		"images": yamlfile.Keys{
-			"mirror":  yamlfile.Scalar(&c.Images.Mirror, "host[:port][/prefix], with no https://", parseMirror),
-			"busybox": yamlfile.Image(&c.Images.Busybox),
-		}.Strict(),
-		"rateLimits": yamlfile.Keys{
-			"controllerManager": c.RateLimits.ControllerManager.reader(1),
-			"scheduler":         c.RateLimits.Scheduler.reader(1),
-			"plimsoll":          c.RateLimits.Plimsoll.reader(0),
-		}.Strict(),
-		"samples": yamlfile.Keys{
-			"bind":      yamlfile.Int(&c.Samples.Bind, 0, maxSamples),
-			"zone":      yamlfile.IntOrZero(&c.Samples.Zone, 30, maxSamples),
-			"oom":       yamlfile.Int(&c.Samples.OOM, 0, maxSamples),
-			"evict":     yamlfile.Int(&c.Samples.Evict, 0, maxSamples),
-			"wipe":      yamlfile.Int(&c.Samples.Wipe, 0, maxSamples),
-			"burst":     yamlfile.Int(&c.Samples.Burst, 0, maxSamples),
-			"lifecycle": yamlfile.Int(&c.Samples.Lifecycle, 0, maxSamples),
-		}.Strict(),
-		"bursts":    c.readBursts,
-		"claimSize": yamlfile.SizeOrZero(&c.ClaimSize, "1Mi", "1Ti"),
-		"limits": yamlfile.Keys{
-			"claims":  yamlfile.Int(&c.Limits.Claims, 0, 10000),
-			"storage": yamlfile.At(&storage, yamlfile.SizeOrZero(&c.Limits.Storage, "1Mi", "100Ti")),
-		}.Strict(),
-		"timeoutScale": yamlfile.Float(&c.TimeoutScale, 0.1, 100),
-		"parallel":     yamlfile.Int(&c.Parallel, 0, 128),
-	}.Strict()(doc)
-	switch {
-	case err != nil:
-		return err
-	case format == "":
-		return doc.Errorf("version is missing: add the line \"version: 1\"")
-	case !c.Limits.Storage.IsZero() && c.Limits.Storage.Cmp(c.ClaimSize) < 0:
-		return storage.Want("room for one claim of claimSize (%s)", &c.ClaimSize)
+// settle checks and fills in what a tag cannot express.
+func (c *Config) settle(d *yamlfile.Decoder, doc yamlfile.Node) {
+	if zones := doc.Get("cluster").Get("zones"); zones.Given() && c.Cluster.Zones > c.Cluster.Workers {
+		d.Refuse(zones, "want no more zones than workers (%d), got %s", c.Cluster.Workers, zones)
 	}
-	return nil
-}
-
-func (c *Cluster) read(v yamlfile.Value) error {
-	var zones yamlfile.Value
-	err := yamlfile.Keys{
-		"workers":              yamlfile.Int(&c.Workers, 1, maxWorkers),
-		"zones":                yamlfile.At(&zones, yamlfile.Int(&c.Zones, 1, maxWorkers)),
-		"kubernetes":           yamlfile.Scalar(&c.Kubernetes, "vX.Y.Z, from "+oldestKubernetes+" on", parseKubernetes),
-		"nodeImage":            yamlfile.Image(&c.NodeImage),
-		"volumeStatsAggPeriod": yamlfile.Duration(&c.VolumeStatsAggPeriod, time.Second, 10*time.Minute),
-	}.Strict()(v)
-	if err == nil && zones.Given() && c.Zones > c.Workers {
-		return zones.Want("no more zones than workers (%d)", c.Workers)
+	if storage := doc.Get("limits").Get("storage"); !c.Limits.Storage.IsZero() && c.Limits.Storage.Cmp(c.ClaimSize) < 0 {
+		d.Refuse(storage, "want room for one claim of claimSize (%s), got %s", &c.ClaimSize, storage)
 	}
-	c.Zones = min(c.Zones, c.Workers)
-	return err
-}
-
-func (r *RateLimit) reader(least int) yamlfile.Reader {
-	return func(v yamlfile.Value) error {
-		var burst yamlfile.Value
-		err := yamlfile.Keys{
-			"qps":   yamlfile.Int(&r.QPS, least, maxRate),
-			"burst": yamlfile.At(&burst, yamlfile.Int(&r.Burst, least, 2*maxRate)),
-		}.Strict()(v)
-		switch {
-		case err != nil:
-			return err
-		case r.QPS == 0 && r.Burst > 0:
-			return burst.Errorf("a burst limits nothing without qps")
-		case !burst.Given() || r.Burst == 0:
-			r.Burst = 2 * r.QPS
+	if len(c.Bursts) == 0 {
+		d.Refuse(doc.Get("bursts"), "the list is empty; to run no burst, use --skip")
+	}
+	for i, claims := range c.Bursts {
+		if slices.Contains(c.Bursts[:i], claims) {
+			d.Refuse(doc.Get("bursts"), "%d is in the list twice", claims)
 		}
-		return nil
+	}
+	c.RateLimits.ControllerManager.settle(d, doc.Get("rateLimits").Get("controllerManager"), 1)
+	c.RateLimits.Scheduler.settle(d, doc.Get("rateLimits").Get("scheduler"), 1)
+	c.RateLimits.Plimsoll.settle(d, doc.Get("rateLimits").Get("plimsoll"), 0)
+	c.Cluster.Zones = min(c.Cluster.Zones, c.Cluster.Workers)
+	c.Images.Mirror = strings.TrimSuffix(c.Images.Mirror, "/")
+	if c.Cluster.Kubernetes != "" {
+		c.Cluster.Kubernetes = "v" + strings.TrimLeft(c.Cluster.Kubernetes, "vV")
 	}
 }
 
-func (c *Config) readBursts(v yamlfile.Value) error {
-	c.Bursts = nil
-	err := yamlfile.List(10, func(item yamlfile.Value) error {
-		var claims int
-		if err := yamlfile.Int(&claims, 1, 1000)(item); err != nil {
-			return err
-		}
-		if slices.Contains(c.Bursts, claims) {
-			return item.Errorf("%d is in the list twice", claims)
-		}
-		c.Bursts = append(c.Bursts, claims)
-		return nil
-	})(v)
-	if err == nil && len(c.Bursts) == 0 {
-		return v.Errorf("the list is empty; to run no burst, use --skip")
+func (r *RateLimit) settle(d *yamlfile.Decoder, at yamlfile.Node, least int) {
+	switch qps, burst := at.Get("qps"), at.Get("burst"); {
+	case r.QPS < least:
+		d.Refuse(qps, "want at least %d, got %s", least, qps)
+	case r.Burst < least:
+		d.Refuse(burst, "want at least %d, got %s", least, burst)
+	case r.QPS == 0 && r.Burst > 0:
+		d.Refuse(burst, "a burst limits nothing without qps")
+	case !burst.Given() || r.Burst == 0:
+		r.Burst = 2 * r.QPS
 	}
-	return err
 }
 
-func parseKubernetes(text string) (string, bool) {
-	if text == "" {
-		return "", true
-	}
+func supportedKubernetes(text string) bool {
 	parsed, err := version.ParseSemantic(strings.ToLower(text))
-	if err != nil || parsed.Major() != 1 || parsed.PreRelease() != "" || parsed.BuildMetadata() != "" {
-		return "", false
-	}
-	return "v" + parsed.String(), parsed.AtLeast(version.MustParseSemantic(oldestKubernetes))
-}
-
-var mirrorShape = regexp.MustCompile(`^[[:alnum:]][[:alnum:].-]*(:\d{1,5})?(/[a-z0-9][a-z0-9._-]*)*$`)
-
-func parseMirror(text string) (string, bool) {
-	mirror := strings.TrimSuffix(text, "/")
-	return mirror, text == "" || mirrorShape.MatchString(mirror)
+	return err == nil && parsed.Major() == 1 && parsed.PreRelease() == "" && parsed.BuildMetadata() == "" &&
+		parsed.AtLeast(version.MustParseSemantic(oldestKubernetes))
 }

@@ -1,7 +1,6 @@
 package driverfile
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
@@ -13,80 +12,55 @@ import (
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
-// classSource is where a StorageClass or a SnapshotClass comes from. At most one way is set, and then so is at.
-type classSource struct {
-	at       yamlfile.Value
-	fromName bool
-	existing string
-	file     string
-	here     folder
-}
-
-func (l *loader) classSource(source *classSource, here folder) yamlfile.Reader {
-	return func(v yamlfile.Value) error {
-		s := classSource{at: v, here: here}
-		var existingAt, fileAt yamlfile.Value
-		err := yamlfile.Keys{
-			"FromName":              yamlfile.Bool(&s.fromName),
-			"FromFile":              yamlfile.At(&fileAt, yamlfile.Text(&s.file)),
-			"FromExistingClassName": yamlfile.At(&existingAt, objectName(&s.existing)),
-		}.Else(l.unknown)(v)
-		// This is upstream's order of precedence.
-		if s.fromName && s.existing != "" {
-			l.warn(existingAt, "not used, because FromName comes first")
-			s.existing = ""
-		}
-		if (s.fromName || s.existing != "") && s.file != "" {
-			l.warn(fileAt, "not used, because FromName and FromExistingClassName come first")
-			s.file = ""
-		}
-		if !s.fromName && s.existing == "" && s.file == "" {
-			s = classSource{}
-		}
-		*source = s
-		return err
-	}
-}
-
 func (l *loader) settleClasses() error {
-	l.ExistingClass, l.ExistingSnapshotClass = l.class.existing, l.snapshotClass.existing
-	if l.class.fromName {
-		l.Class = &storagev1.StorageClass{Provisioner: l.Name}
-	}
-	if l.snapshotClass.fromName {
-		l.SnapshotClass = &snapshotv1.VolumeSnapshotClass{Driver: l.Name, DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete}
-	}
 	var classErr, snapshotErr error
-	if l.class.file != "" {
-		l.Class, classErr = readClass[storagev1.StorageClass](l.class, "StorageClass", "provisioner")
-	}
-	if l.snapshotClass.file != "" {
-		l.SnapshotClass, snapshotErr = readClass[snapshotv1.VolumeSnapshotClass](l.snapshotClass, "VolumeSnapshotClass", "driver")
-	}
+	l.Class, l.ExistingClass, classErr = chooseClass(l, l.file.StorageClass, "StorageClass", "provisioner",
+		&storagev1.StorageClass{Provisioner: l.Name})
+	l.SnapshotClass, l.ExistingSnapshotClass, snapshotErr = chooseClass(l, l.file.SnapshotClass, "VolumeSnapshotClass", "driver",
+		&snapshotv1.VolumeSnapshotClass{Driver: l.Name, DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete})
 	return errors.Join(classErr, snapshotErr)
 }
 
+// chooseClass gives a class, the name of an existing one, or neither, in upstream's order of precedence.
+func chooseClass[Class any](l *loader, source yamlfile.Located[classSource], kind, driverKey string, fromName *Class) (class *Class, existing string, err error) {
+	s := source.Value
+	if s.FromName && s.FromExistingClassName != "" {
+		l.Warn(source.Get("FromExistingClassName"), "not used, because FromName comes first")
+	}
+	if (s.FromName || s.FromExistingClassName != "") && s.FromFile != "" {
+		l.Warn(source.Get("FromFile"), "not used, because FromName and FromExistingClassName come first")
+	}
+	if s.FromName {
+		return fromName, "", nil
+	}
+	if s.FromExistingClassName == "" && s.FromFile != "" {
+		class, err = readClass[Class](source.Node, s.FromFile, kind, driverKey)
+	}
+	return class, s.FromExistingClassName, err
+}
+
 // readClass finds the one object of a kind in a file, which may hold other kinds too.
-func readClass[Class any](source classSource, kind, driverKey string) (*Class, error) {
-	path := source.here.path(source.file)
-	if _, err := fs.Stat(source.here.fsys, path); err != nil {
-		// Upstream looks in the working folder, so its users' files count on that.
-		if _, err := fs.Stat(source.here.fsys, source.file); err == nil {
-			path = source.file
+func readClass[Class any](at yamlfile.Node, path, kind, driverKey string) (*Class, error) {
+	file := at.File.Resolve(path)
+	if _, err := fs.Stat(file.FS, file.Path); err != nil {
+		// Upstream looks in the working directory, so its users' files count on that.
+		if _, err := fs.Stat(file.FS, path); err == nil {
+			file.Path = path
 		}
 	}
-	found, err := readManifests(source.here.fsys, path)
+	found, err := readManifests(file)
 	if err != nil {
-		return nil, source.at.Errorf("%w", err)
+		return nil, at.Errorf("%w", err)
 	}
 	found = slices.DeleteFunc(found, func(m manifest) bool { return !strings.EqualFold(m.GetKind(), kind) })
 	if len(found) != 1 {
-		return nil, source.at.Errorf("want one %s in %s, got %d", kind, path, len(found))
+		return nil, at.Errorf("want one %s in %s, got %d", kind, file.Path, len(found))
 	}
 	doc := found[0].at
-	if parameters := doc.Get("parameters"); parameters.Given() {
-		if err := yamlfile.Each(textParameter)(parameters); err != nil {
-			return nil, err
+	// This is the commonest mistake in a class, and the decoder names no line for it.
+	for _, parameter := range doc.Get("parameters").Children {
+		if _, isText := parameter.Plain().(string); parameter.Given() && !isText {
+			return nil, parameter.Errorf("want text: put the value in quotes")
 		}
 	}
 	class := new(Class)
@@ -101,13 +75,4 @@ func readClass[Class any](source classSource, kind, driverKey string) (*Class, e
 		return nil, doc.Errorf("the %s has no %s", kind, driverKey)
 	}
 	return class, nil
-}
-
-// textParameter catches the commonest mistake in a class, for which the decoder names no line.
-func textParameter(_ string, v yamlfile.Value) error {
-	data, err := v.JSON()
-	if err == nil && json.Unmarshal(data, new(string)) != nil {
-		return v.Errorf("want text: put the value in quotes")
-	}
-	return err
 }

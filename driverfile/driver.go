@@ -52,7 +52,10 @@ type Driver struct {
 }
 
 // Workload names a Deployment, a DaemonSet or a StatefulSet.
-type Workload struct{ Kind, Namespace, Name string }
+type Workload struct {
+	Kind            string `oneof:"Deployment DaemonSet StatefulSet"`
+	Namespace, Name string `format:"objectName"`
+}
 
 // ExpectedFailure is a check that the driver is known to fail.
 type ExpectedFailure struct {

@@ -3,8 +3,10 @@ package driverfile
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/examples"
 	"github.com/plimsoll/plimsoll/feature"
@@ -17,17 +19,19 @@ const (
 	maxManifestKiB = 4096
 	maxFiles       = 200
 	maxObjects     = 1000
-	maxItems       = 100
+	maxChain       = 8
 )
+
+var hostPathFile = yamlfile.File{FS: examples.Files, Path: examples.HostPath}
 
 // Load reads a driver file and the files that it names. There is a warning for each key that has no effect.
 func Load(path string) (driver *Driver, warnings []string, err error) {
-	return load(yamlfile.Disk{}, path)
+	return load(yamlfile.File{FS: yamlfile.Disk{}, Path: path})
 }
 
 // HostPath is csi-driver-host-path, as a single instance on one worker.
 func HostPath() *Driver {
-	driver, _, err := load(examples.Files, examples.HostPath)
+	driver, _, err := load(hostPathFile)
 	if err != nil {
 		panic(fmt.Sprintf("the built-in driver file is broken: %v", err))
 	}
@@ -45,74 +49,115 @@ func (d *Driver) Installable() error {
 	return nil
 }
 
-// loader gathers a file's keys, over those of its Base, and then settles what depends on several of them.
+// loader decodes a file over its Base, and then makes a Driver of the result.
 type loader struct {
 	Driver
-	warnings []string
-
-	class, snapshotClass classSource
-	declared             map[feature.Feature]declaration
+	yamlfile.Decoder
+	file driverFile
+	// chain is the driver file, then its Base, and so on.
+	chain     []yamlfile.File
+	declared  map[feature.Feature]declaration
+	extraArgs []yamlfile.Located[[]string]
 	// origins are where Objects were read.
-	origins   map[identity]yamlfile.Value
-	files     int
-	extraArgs []extraArgs
-	// supportedOptions is DriverInfo.SupportedMountOption.
-	supportedOptions   []string
-	supportedOptionsAt yamlfile.Value
+	origins map[identity]yamlfile.Node
+	files   int
 }
 
-// folder is where a driver file is, and so what its paths are relative to.
-type folder struct {
-	fsys fs.FS
-	dir  string
-}
-
-func (f folder) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(f.dir, name)
-}
-
-func load(fsys fs.FS, path string) (*Driver, []string, error) {
-	l := &loader{declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Value{}}
-	if err := l.read(fsys, path); err != nil {
+func load(source yamlfile.File) (*Driver, []string, error) {
+	l := &loader{Decoder: yamlfile.Decoder{Formats: formats}, declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Node{}}
+	doc, err := source.One(maxFileKiB)
+	if err != nil {
 		return nil, nil, err
 	}
-	if l.Name == "" {
-		return nil, nil, fmt.Errorf("%s: DriverInfo.Name is missing: give the name of the CSI driver", path)
+	if l.read(doc); l.Err() != nil {
+		return nil, nil, l.Err()
 	}
-	if err := errors.Join(l.settleClasses(), l.settleContainers()); err != nil {
+	if l.file.DriverInfo.Name == "" {
+		return nil, nil, fmt.Errorf("%s: DriverInfo.Name is missing: give the name of the CSI driver", source.Path)
+	}
+	for _, item := range l.file.Manifests {
+		if err := l.addManifests(item); err != nil {
+			return nil, nil, err
+		}
+	}
+	l.sortObjects()
+	l.settleSettings()
+	l.settleContainers()
+	l.settleWait()
+	if err := errors.Join(l.settleClasses(), l.Err()); err != nil {
 		return nil, nil, err
 	}
 	l.settleCapabilities()
-	l.sortObjects()
-	l.settleWait()
-	return &l.Driver, l.warnings, nil
+	return &l.Driver, l.Warnings(), nil
 }
 
-func (l *loader) read(fsys fs.FS, path string) error {
-	doc, err := yamlfile.One(fsys, path, maxFileKiB)
-	if err != nil {
-		return err
+// read decodes a file's Base and then the file, so that its own keys win.
+func (l *loader) read(doc yamlfile.Node) {
+	if doc.Get("apiVersion").Key == "apiVersion" {
+		l.Refuse(doc, "this is a Kubernetes manifest, not a driver file: write a driver file that lists it under Manifests")
+		return
 	}
-	if doc.Get("apiVersion").Given() {
-		return doc.Errorf("this is a Kubernetes manifest, not a driver file: write a driver file that lists it under Manifests")
+	depth := len(l.chain)
+	l.chain = append(l.chain, yamlfile.File{FS: doc.File.FS, Path: filepath.Clean(doc.File.Path)})
+	if base := doc.Get("Base"); base.Given() {
+		l.readBase(base)
 	}
-	// Base goes first wherever it is written, so that the file's own keys win.
-	if err := (yamlfile.Keys{"Base": l.readBase}).Else(func(yamlfile.Value, string) error { return nil })(doc); err != nil {
-		return err
+	l.Decode(doc, &l.file)
+	l.declare(doc.Get("DriverInfo").Get("Capabilities"), depth)
+	l.declare(doc.Get("Capabilities"), depth)
+	for _, entry := range l.Entries(doc.Get("ExtraArgs")) {
+		extra := yamlfile.Located[[]string]{Node: entry}
+		l.Decode(entry, &extra.Value)
+		l.extraArgs = append(l.extraArgs, extra)
 	}
-	return l.keys(folder{fsys, filepath.Dir(path)})(doc)
+	if controller := doc.Get("SnapshotController"); controller.Given() && !l.file.SnapshotController {
+		if distributed := doc.Get("DistributedSnapshotting"); distributed.Given() && l.file.DistributedSnapshotting {
+			l.Refuse(controller, "contradicts DistributedSnapshotting at %s, which needs the controller", distributed.Place())
+		}
+		l.file.DistributedSnapshotting = false
+	}
 }
 
-func (l *loader) readBase(v yamlfile.Value) error {
-	if err := yamlfile.Enum(new(string), "hostpath")(v); err != nil {
-		return err
+func (l *loader) readBase(at yamlfile.Node) {
+	var name string
+	l.Decode(at, &name)
+	base := at.File.Resolve(name)
+	if yamlfile.SameWord(name, "hostpath") {
+		base = hostPathFile
 	}
-	return l.read(examples.Files, examples.HostPath)
+	if slices.Contains(l.chain, base) {
+		l.Refuse(at, "the bases form a cycle: %s is already in the chain", base.Path)
+	} else if len(l.chain) == maxChain {
+		l.Refuse(at, "the chain of bases is longer than the limit of %d files", maxChain)
+	} else if doc, err := base.One(maxFileKiB); err != nil {
+		l.Refuse(at, "want hostpath or a driver file, got %s: %w", at, err)
+	} else {
+		l.read(doc)
+	}
 }
 
-func (l *loader) warn(v yamlfile.Value, format string, args ...any) {
-	l.warnings = append(l.warnings, v.Sprintf(format, args...))
+func (l *loader) settleSettings() {
+	f := &l.file
+	l.Name, l.MinSize = f.DriverInfo.Name, f.DriverInfo.SupportedSizeRange.Min
+	l.MountOption, l.SpareDevice, l.WaitTimeout = f.MountOption, f.SpareDevice, f.Timeouts.longest()
+	l.SnapshotController, l.DistributedSnapshotting = f.SnapshotController || f.DistributedSnapshotting, f.DistributedSnapshotting
+	for _, image := range f.Images {
+		if image != "" && !slices.Contains(l.Images, image) {
+			l.Images = append(l.Images, image)
+		}
+	}
+	for _, mode := range f.DriverInfo.RequiredAccessModes {
+		if mode.Value != corev1.ReadWriteOnce {
+			l.Warn(mode.Node, "not used: ordinary claims ask for ReadWriteOnce")
+		}
+	}
+	for _, item := range f.ExpectedFailures {
+		failure := ExpectedFailure{item.Value.ID, item.Value.Reason, item.Place()}
+		if failure.ID == "" || failure.Reason == "" {
+			l.Refuse(item.Node, "an expected failure needs both an ID and a Reason")
+		} else if slices.ContainsFunc(l.ExpectedFailures, func(other ExpectedFailure) bool { return other.ID == failure.ID }) {
+			l.Refuse(item.Node, "%s is in the list twice", yamlfile.Quote(failure.ID))
+		}
+		l.ExpectedFailures = append(l.ExpectedFailures, failure)
+	}
 }

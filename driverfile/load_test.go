@@ -19,7 +19,7 @@ type files map[string]string
 
 const named = "DriverInfo: {Name: csi.example.com}\n"
 
-// load gives warnings and errors without the folder's path.
+// load gives warnings and errors without the directory's path.
 func (f files) load(t *testing.T) (driver *driverfile.Driver, warnings []string, refusal string) {
 	t.Helper()
 	dir := t.TempDir()
@@ -96,8 +96,17 @@ func TestCapabilitiesThatDependOnOthers(t *testing.T) {
 		want    []feature.Feature
 		warning string
 	}{
-		{"Capabilities: {controllerExpansion: true}", []feature.Feature{feature.Expansion, feature.OnlineExpansion}, ""},
-		{"Capabilities: {controllerExpansion: true, onlineExpansion: false}", []feature.Feature{feature.Expansion}, ""},
+		{"Capabilities: {controllerExpansion: true}", []feature.Feature{feature.Expansion, feature.OnlineExpansion, feature.OfflineExpansion}, ""},
+		{"Capabilities: {controllerExpansion: true, onlineExpansion: false}", []feature.Feature{feature.Expansion, feature.OfflineExpansion}, ""},
+		{"Capabilities: {controllerExpansion: true, offlineExpansion: false}", []feature.Feature{feature.Expansion, feature.OnlineExpansion}, ""},
+		{
+			"Capabilities: {controllerExpansion: true, nodeExpansion: true, onlineExpansion: false, offlineExpansion: false}", nil,
+			"Capabilities.offlineExpansion: onlineExpansion is false too, so controllerExpansion is not used",
+		},
+		{"Capabilities: {onlineExpansion: false, offlineExpansion: false}", nil, ""},
+		{"Capabilities: {offlineExpansion: true}", nil, "Capabilities.offlineExpansion: not used without controllerExpansion"},
+		{"Capabilities: {controllerExpansion: false, onlineExpansion: true}", nil, "Capabilities.onlineExpansion: not used without controllerExpansion"},
+		{"Capabilities: {immediateBinding: true}", []feature.Feature{feature.ImmediateBinding}, ""},
 		{"Capabilities: {nodeExpansion: true}", nil, "Capabilities.nodeExpansion: not used without controllerExpansion"},
 		{"Capabilities: {snapshotDataSource: true}", nil, "Capabilities.snapshotDataSource: not used without a SnapshotClass"},
 		{"SnapshotClass: {FromName: true}", nil, "SnapshotClass: not used without the capability snapshotDataSource"},
@@ -113,6 +122,40 @@ func TestCapabilitiesThatDependOnOthers(t *testing.T) {
 	}
 }
 
+func TestUpstreamNameDeclaresItsCapability(t *testing.T) {
+	text := named + "MountOption: noatime\nSnapshotClass: {FromName: true}\nCapabilities:\n"
+	for _, f := range feature.Capabilities() {
+		text += "  " + driverfile.UpstreamName(f) + ": true\n"
+	}
+	d, warnings := files{"d.yaml": text}.mustLoad(t)
+	same(t, sets.New(feature.Capabilities()...), d.Capabilities)
+	same(t, nil, warnings)
+	for f, want := range map[feature.Feature]string{
+		feature.Expansion: "controllerExpansion", feature.ReadWriteMany: "RWX", feature.Block: "block",
+		feature.FSGroup: "fsGroup", feature.ReadWriteOncePod: "readWriteOncePod", feature.ImmediateBinding: "immediateBinding",
+	} {
+		same(t, want, driverfile.UpstreamName(f))
+	}
+}
+
+func TestDistributedSnapshottingImpliesTheController(t *testing.T) {
+	for _, c := range []struct {
+		base, text              string
+		controller, distributed bool
+	}{
+		{"", "DistributedSnapshotting: true", true, true},
+		{"", "DistributedSnapshotting: false", false, false},
+		{"", "SnapshotController: true", true, false},
+		{"SnapshotController: false", "DistributedSnapshotting: true", true, true},
+		{"DistributedSnapshotting: true", "SnapshotController: false", false, false},
+	} {
+		d, _ := files{"base.yaml": named + c.base, "d.yaml": "Base: base.yaml\n" + c.text}.mustLoad(t)
+		if d.SnapshotController != c.controller || d.DistributedSnapshotting != c.distributed {
+			t.Errorf("%q over %q: got controller %t, distributed %t", c.text, c.base, d.SnapshotController, d.DistributedSnapshotting)
+		}
+	}
+}
+
 func TestClassSourcesHaveUpstreamsPrecedence(t *testing.T) {
 	d, warnings := files{"d.yaml": named + `StorageClass: {FromName: true, FromExistingClassName: a}
 SnapshotClass: {FromFile: absent.yaml, FromExistingClassName: b}
@@ -121,7 +164,7 @@ Capabilities: {snapshots: true}`}.mustLoad(t)
 	same(t, 2, len(warnings))
 }
 
-func TestClassFileMayBeInTheWorkingFolder(t *testing.T) {
+func TestClassFileMayBeInTheWorkingDirectory(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("sc.yaml", []byte("{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: here}"), 0o600); err != nil {
 		t.Fatal(err)
@@ -142,7 +185,11 @@ func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{"StorageClass: {FromName: true}", "", "d.yaml: DriverInfo.Name is missing"},
 		{class, "", "this is a Kubernetes manifest, not a driver file"},
 		{named + "Manifest: [o.yaml]", "", "d.yaml:2: Manifest: unknown key; did you mean Manifests?"},
-		{named + "Base: lvm", "", `d.yaml:2: Base: want hostpath, got "lvm"`},
+		{named + "Base: lvm", "", `d.yaml:2: Base: want hostpath or a driver file, got "lvm": open lvm: no such file`},
+		{named + "DistributedSnapshotting: true\nSnapshotController: false", "", "d.yaml:3: SnapshotController: contradicts DistributedSnapshotting at d.yaml:2"},
+		{named + "DistributedSnapshoting: true", "", "unknown key; did you mean DistributedSnapshotting?"},
+		{named + "Images: [" + strings.Repeat("a,", 101) + "]", "", "d.yaml:2: Images: 101 items are more than the limit of 100"},
+		{named + "ExpectedFailures: [" + strings.Repeat("a,", 501) + "]", "", "more than the limit of 500"},
 		{named + "Images: [-x]", "", "d.yaml:2: Images[0]: want an image"},
 		{named + "SpareDevice: true", "", "d.yaml:2: SpareDevice: want 0, or a size"},
 		{named + "Timeouts: {PodStart: 300}", "", "d.yaml:2: Timeouts.PodStart: want a time with its unit, from 1s to 24h"},
@@ -159,9 +206,10 @@ func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{named + "StorageClass: {FromFile: o.yaml}", class + "params: {a: b}", `unknown field "params"`},
 		{named + "StorageClass: {FromFile: o.yaml}", class + "parameters: {replicas: 3}", `o.yaml:3: parameters.replicas: want text: put the value in quotes`},
 		{named + "Manifests: [absent]", "", "d.yaml:2: Manifests[0]: open absent: no such file"},
-		{named + "Manifests: ['https://example.com/a.yaml']", "", "want a file or a folder on this machine"},
+		{named + "Manifests: ['https://example.com/a.yaml']", "", "want a file or a directory on this machine"},
 		{named + "Manifests: [o.yaml]", "# nothing", "there is no Kubernetes object in o.yaml"},
 		{named + "Manifests: [o.yaml]", "---\napiVersion: v1\nKind: Pod", "o.yaml:2: not a Kubernetes object: it has no kind"},
+		{named + "Manifests: [o.yaml]", "- a list", "o.yaml:1: not a Kubernetes object: it has no apiVersion"},
 		{named + "Manifests: [o.yaml]", "apiVersion: v1\nkind: Pod.", "o.yaml:2: kind: want a kind"},
 		{named + "Manifests: [o.yaml]", class + "metadata: {name: a}\nallowVolumeExpansion: 'true'", "StorageClass.allowVolumeExpansion"},
 		{named + "Manifests: [o.yaml]", class, "o.yaml:1: the StorageClass has no metadata.name"},

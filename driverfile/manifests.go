@@ -20,38 +20,32 @@ type identity struct {
 	namespace, name string
 }
 
-// manifests reads one item of Manifests: a file or a folder.
-func (l *loader) manifests(here folder) yamlfile.Reader {
-	return func(v yamlfile.Value) error {
-		var name string
-		if err := yamlfile.Text(&name)(v); err != nil {
-			return err
-		}
-		if name == "" || strings.Contains(name, "://") {
-			return v.Want("a file or a folder on this machine")
-		}
-		paths, err := manifestFiles(here.fsys, here.path(name))
-		if err != nil {
-			return v.Errorf("%w", err)
-		}
-		if l.files += len(paths); l.files > maxFiles {
-			return v.Errorf("the manifests are in more than the limit of %d files", maxFiles)
-		}
-		before := len(l.Objects)
-		for _, path := range paths {
-			// A folder may hold the driver file too.
-			if path == filepath.Clean(v.File()) {
-				continue
-			}
-			if err := l.addFile(here.fsys, path); err != nil {
+// addManifests reads one item of Manifests: a file or a directory.
+func (l *loader) addManifests(item yamlfile.Located[string]) error {
+	if item.Value == "" || strings.Contains(item.Value, "://") {
+		return item.Errorf("want a file or a directory on this machine, got %s", item.Node)
+	}
+	named := item.File.Resolve(item.Value)
+	paths, err := manifestFiles(named.FS, named.Path)
+	if err != nil {
+		return item.Errorf("%w", err)
+	}
+	if l.files += len(paths); l.files > maxFiles {
+		return item.Errorf("the manifests are in more than the limit of %d files", maxFiles)
+	}
+	before := len(l.Objects)
+	for _, path := range paths {
+		// A directory may hold the driver file and its bases too.
+		if file := (yamlfile.File{FS: named.FS, Path: path}); !slices.Contains(l.chain, file) {
+			if err := l.addFile(file); err != nil {
 				return err
 			}
 		}
-		if len(l.Objects) == before {
-			return v.Errorf("there is no Kubernetes object in %s", here.path(name))
-		}
-		return nil
 	}
+	if len(l.Objects) == before {
+		return item.Errorf("there is no Kubernetes object in %s", named.Path)
+	}
+	return nil
 }
 
 // manifestFiles is path itself, or the YAML and JSON files directly in it, by name.
@@ -70,8 +64,8 @@ func manifestFiles(fsys fs.FS, path string) ([]string, error) {
 	return paths, err
 }
 
-func (l *loader) addFile(fsys fs.FS, path string) error {
-	found, err := readManifests(fsys, path)
+func (l *loader) addFile(file yamlfile.File) error {
+	found, err := readManifests(file)
 	if err != nil {
 		return err
 	}
@@ -107,7 +101,7 @@ func (l *loader) vetBuiltIn(m manifest) error {
 	}
 	unknown, err := m.decode(typed)
 	for _, field := range unknown {
-		l.warn(m.at, "%s %s: %v", m.GetKind(), yamlfile.Quote(m.GetName()), field)
+		l.Warn(m.at, "%s %s: %v", m.GetKind(), yamlfile.Quote(m.GetName()), field)
 	}
 	return err
 }

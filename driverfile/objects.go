@@ -3,7 +3,6 @@ package driverfile
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -18,7 +17,7 @@ import (
 // manifest is an object and where it was read.
 type manifest struct {
 	*unstructured.Unstructured
-	at yamlfile.Value
+	at yamlfile.Node
 }
 
 // decode fills typed, and returns the fields that it has no place for.
@@ -34,31 +33,34 @@ func (m manifest) decode(typed any) (unknown []error, err error) {
 }
 
 // readManifests reads a file's objects, with each List replaced by its items.
-func readManifests(fsys fs.FS, path string) ([]manifest, error) {
-	if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization.") {
-		return nil, fmt.Errorf("%s: kustomize is not run for you: list the output of \"kubectl kustomize\" instead", path)
+func readManifests(file yamlfile.File) ([]manifest, error) {
+	if strings.HasPrefix(strings.ToLower(filepath.Base(file.Path)), "kustomization.") {
+		return nil, fmt.Errorf("%s: kustomize is not run for you: list the output of \"kubectl kustomize\" instead", file.Path)
 	}
-	docs, err := yamlfile.All(fsys, path, maxManifestKiB)
+	docs, err := file.All(maxManifestKiB)
 	if err != nil {
 		return nil, err
 	}
+	return readObjects(docs)
+}
+
+func readObjects(nodes []yamlfile.Node) ([]manifest, error) {
 	var found []manifest
-	var read yamlfile.Reader
-	read = func(v yamlfile.Value) error {
-		object, err := readObject(v)
+	for _, n := range nodes {
+		if !n.Given() {
+			continue
+		}
+		object, err := readObject(n)
 		if err != nil {
-			return err
-		}
-		if object.IsList() && strings.HasSuffix(object.GetKind(), "List") {
-			return yamlfile.List(maxObjects, read)(v.Get("items"))
-		}
-		found = append(found, manifest{object, v})
-		return nil
-	}
-	for _, doc := range docs {
-		if err := read(doc); err != nil {
 			return nil, err
 		}
+		items := []manifest{{object, n}}
+		if object.IsList() && strings.HasSuffix(object.GetKind(), "List") {
+			if items, err = readObjects(n.Get("items").Children); err != nil {
+				return nil, err
+			}
+		}
+		found = append(found, items...)
 	}
 	return found, nil
 }
@@ -72,23 +74,23 @@ var typeKeys = []struct {
 	{"kind", "a kind, such as Deployment", regexp.MustCompile(`^[[:alnum:]-]+$`)},
 }
 
-func readObject(v yamlfile.Value) (*unstructured.Unstructured, error) {
+func readObject(n yamlfile.Node) (*unstructured.Unstructured, error) {
+	fields, _ := n.Plain().(map[string]any)
 	for _, t := range typeKeys {
-		value := v.Get(t.key)
-		if !value.Given() {
-			return nil, v.Errorf("not a Kubernetes object: it has no %s (letter case matters in a manifest)", t.key)
+		if fields[t.key] == nil {
+			return nil, n.Errorf("not a Kubernetes object: it has no %s (letter case matters in a manifest)", t.key)
 		}
-		if err := yamlfile.Valid(new(string), t.want, t.shape.MatchString)(value); err != nil {
-			return nil, err
+		if text, _ := fields[t.key].(string); !t.shape.MatchString(text) {
+			return nil, n.Get(t.key).Errorf("want %s, got %s", t.want, n.Get(t.key))
 		}
-	}
-	data, err := v.JSON()
-	if err != nil {
-		return nil, err
 	}
 	object := &unstructured.Unstructured{}
-	if err := object.UnmarshalJSON(data); err != nil {
-		return nil, v.Errorf("not a Kubernetes object: %w", err)
+	data, err := json.Marshal(fields)
+	if err == nil {
+		err = object.UnmarshalJSON(data)
+	}
+	if err != nil {
+		return nil, n.Errorf("not a Kubernetes object: %w", err)
 	}
 	for kind := range scheme.Scheme.KnownTypes(object.GroupVersionKind().GroupVersion()) {
 		if strings.EqualFold(kind, object.GetKind()) {

@@ -6,39 +6,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
 var workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet"}
-
-// extraArgs are arguments for every container of one name.
-type extraArgs struct {
-	container string
-	args      []string
-	at        yamlfile.Value
-}
-
-func (l *loader) readWait(v yamlfile.Value) error {
-	var w Workload
-	err := yamlfile.Keys{
-		"Kind":      yamlfile.Enum(&w.Kind, workloadKinds...),
-		"Namespace": objectName(&w.Namespace),
-		"Name":      objectName(&w.Name),
-	}.Strict()(v)
-	if err == nil && (w.Kind == "" || w.Name == "") {
-		return v.Errorf("a workload needs both a Kind and a Name")
-	}
-	l.Wait = append(l.Wait, w)
-	return err
-}
-
-func (l *loader) readExtraArgs(container string, v yamlfile.Value) error {
-	extra := extraArgs{container: container, at: v}
-	err := yamlfile.List(maxItems, yamlfile.Append(&extra.args, yamlfile.Text))(v)
-	l.extraArgs = append(l.extraArgs, extra)
-	return err
-}
 
 func (l *loader) workloads() []*unstructured.Unstructured {
 	return slices.DeleteFunc(slices.Clone(l.Objects), func(object *unstructured.Unstructured) bool {
@@ -51,17 +21,19 @@ func (l *loader) settleWait() {
 	for _, object := range l.workloads() {
 		installed = append(installed, Workload{object.GetKind(), cmp.Or(object.GetNamespace(), metav1.NamespaceDefault), object.GetName()})
 	}
-	if len(l.Wait) == 0 {
+	if len(l.file.Wait) == 0 {
 		l.Wait = installed
 	}
-	for i, w := range l.Wait {
-		if w.Namespace != "" {
-			continue
+	for _, item := range l.file.Wait {
+		w := item.Value
+		if w.Kind == "" || w.Name == "" {
+			l.Refuse(item.Node, "a workload needs both a Kind and a Name")
 		}
-		l.Wait[i].Namespace = metav1.NamespaceDefault
 		if at := slices.IndexFunc(installed, func(in Workload) bool { return in.Kind == w.Kind && in.Name == w.Name }); at >= 0 {
-			l.Wait[i] = installed[at]
+			w.Namespace = cmp.Or(w.Namespace, installed[at].Namespace)
 		}
+		w.Namespace = cmp.Or(w.Namespace, metav1.NamespaceDefault)
+		l.Wait = append(l.Wait, w)
 	}
 }
 
@@ -85,7 +57,7 @@ func (l *loader) containers() []container {
 	return all
 }
 
-func (l *loader) settleContainers() error {
+func (l *loader) settleContainers() {
 	containers := l.containers()
 	for _, c := range containers {
 		// Under Always, which is the default for :latest, a node ignores the image that was loaded into it.
@@ -94,17 +66,16 @@ func (l *loader) settleContainers() error {
 		}
 	}
 	for _, extra := range l.extraArgs {
-		named := slices.DeleteFunc(slices.Clone(containers), func(c container) bool { return c["name"] != extra.container })
+		named := slices.DeleteFunc(slices.Clone(containers), func(c container) bool { return c["name"] != extra.Key })
 		if len(named) == 0 {
-			return extra.at.Errorf("no workload in the manifests has a container of this name")
+			l.Refuse(extra.Node, "no workload in the manifests has a container of this name")
 		}
 		for _, c := range named {
 			args, _ := c["args"].([]any)
-			for _, arg := range extra.args {
+			for _, arg := range extra.Value {
 				args = append(args, arg)
 			}
 			c["args"] = args
 		}
 	}
-	return nil
 }

@@ -16,6 +16,7 @@ var slips = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
+	{regexp.MustCompile(`\x00`), "is not text in UTF-8, or in UTF-16 with a byte order mark"},
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`(?m)^[ \t]*//`), "starts with //: comments start with #"},
 	{regexp.MustCompile(`\x{a0}`), "has a no-break space: use a plain one"},
@@ -23,9 +24,6 @@ var slips = []struct {
 }
 
 func syntaxError(path string, text []byte, err error) error {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return fmt.Errorf("%s: the file is not text in UTF-8, or in UTF-16 with a byte order mark", path)
-	}
 	message := err.Error()
 	if match := parserPrefix.FindStringSubmatch(message); match != nil {
 		path, message = strings.TrimSuffix(path+":"+match[1], ":"), message[len(match[0]):]

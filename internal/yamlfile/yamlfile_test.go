@@ -1,6 +1,7 @@
 package yamlfile_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -16,15 +17,15 @@ import (
 )
 
 type sample struct {
-	Name   string
-	Count  int
-	Online bool
-	Size   resource.Quantity
-	Wait   time.Duration
+	Name   string            `key:"name"`
+	Count  int               `key:"count" range:"1 to 9"`
+	Online bool              `key:"isOnline"`
+	Size   resource.Quantity `key:"size" range:"1Mi to 1Ti"`
+	Wait   time.Duration     `key:"wait" range:"1s to 10m"`
 }
 
-func open(text string) (yamlfile.Value, error) {
-	return yamlfile.One(fstest.MapFS{"f.yaml": {Data: []byte(text)}}, "f.yaml", 4)
+func open(text string) (yamlfile.Node, error) {
+	return yamlfile.File{FS: fstest.MapFS{"f.yaml": {Data: []byte(text)}}, Path: "f.yaml"}.One(4)
 }
 
 func read(text string) (s sample, err error) {
@@ -32,14 +33,9 @@ func read(text string) (s sample, err error) {
 	if err != nil {
 		return s, err
 	}
-	err = yamlfile.Keys{
-		"name":     yamlfile.Text(&s.Name),
-		"count":    yamlfile.Int(&s.Count, 1, 9),
-		"isOnline": yamlfile.Bool(&s.Online),
-		"size":     yamlfile.Size(&s.Size, "1Mi", "1Ti"),
-		"wait":     yamlfile.Duration(&s.Wait, time.Second, 10*time.Minute),
-	}.Strict()(doc)
-	return s, err
+	var d yamlfile.Decoder
+	d.Decode(doc, &s)
+	return s, d.Err()
 }
 
 const clean = "name: café\ncount: 3\nisOnline: true\nsize: 2Gi\nwait: 90s\n"
@@ -86,7 +82,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"count: 1\n---\ncount: 2", "f.yaml:3: a second document"},
 		{strings.Repeat("#", 4097), "larger than the limit of 4 KiB"},
 		{utf16(t, unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16 with a byte order mark"},
-		{"count: 1\nname: caf\xe9", "f.yaml:2: \"caf\uFFFD\" is not UTF-8"},
+		{"count: 1\nname: caf\xe9", "f.yaml:2: name: the text is not UTF-8"},
 		{"name:\n\ta: b", "line 2 is indented with a tab"},
 		{"```yaml\ncount: 1\n```", "line 1 is a Markdown fence"},
 		{"count:\u00a01\nname: a", "line 1 has a no-break space"},
@@ -97,8 +93,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"&a {<<: *a}", "an alias refers to itself"},
 		{multiplying, "aliases expand to too many values"},
 		{"<<: 3", "f.yaml:1: << takes keys and values"},
-		{"count: 1\ncount: 2", `f.yaml:2: the key "count" is already on line 1`},
+		{"count: 1\ncount: 2", "f.yaml:2: count: this key is already on line 1"},
 		{"count: 1\nCOUNT: 2", "f.yaml:2: COUNT: this key is already on line 1"},
+		{"<<: [{count: 0}]", "f.yaml:1: count: want"},
+		{"name: !!int abc", `f.yaml:1: name: "abc" is not a valid !!int`},
+		{"a: &a " + strings.Repeat("x", 2000) + "\nb: [" + strings.Repeat("*a,", 600) + "]", "aliases expand to too many values"},
 		{"count:3", `got "count:3"`},
 		{"\nisOnlin: true", "f.yaml:2: isOnlin: unknown key; did you mean isOnline?"},
 		{"colour: red", "the keys here are count, isOnline, name, size, wait"},
@@ -114,6 +113,23 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	} {
 		if _, err := read(c.text); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %s", c.text, err, c.want)
+		}
+	}
+}
+
+func TestFirstTenMistakesComeInFileOrder(t *testing.T) {
+	text := "wait: x\nsize: x\n"
+	for i := range 20 {
+		text += fmt.Sprintf("unknown%d: 1\n", i)
+	}
+	_, err := read(text)
+	lines := strings.Split(fmt.Sprint(err), "\n")
+	if len(lines) != 10 {
+		t.Fatalf("want 10 lines, got %v", err)
+	}
+	for i, line := range lines {
+		if want := fmt.Sprintf("f.yaml:%d: ", i+1); !strings.HasPrefix(line, want) {
+			t.Errorf("got %q, want it to start with %q", line, want)
 		}
 	}
 }
@@ -135,7 +151,7 @@ script: |
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := doc.JSON()
+	got, err := json.Marshal(doc.Plain())
 	if err != nil {
 		t.Fatal(err)
 	}
