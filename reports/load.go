@@ -10,22 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// The limits of a results file, all far above what a run writes.
-const (
-	// MaxFileBytes is the size of the largest file that Load reads.
-	MaxFileBytes = 64 << 20
-	maxChecks    = 10_000
-	maxSeries    = 2_000
-	maxTrials    = 1_000_000
-	maxMagnitude = 1e15
-)
-
-// Load reads a results file, or the results.json in a folder.
+// Load reads a results file, or the results.json in a directory.
 func Load(path string) (*Results, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, ResultsFile)
@@ -51,15 +42,21 @@ func decode(in io.Reader) (*Results, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("the file is over the limit of %d MiB for results", MaxFileBytes>>20)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, err
+	// Only a file that starts with a byte order mark is worth a second copy.
+	if len(data) > 0 && data[0] >= utf8.RuneSelf {
+		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+			return nil, err
+		}
 	}
 
 	var r Results
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	err = decoder.Decode(&r)
-	if err != nil {
-		// A newer format may have changed a field, and then its version is the thing to report.
+	refusal := checkEntries(data)
+	if refusal == nil {
+		err = decoder.Decode(&r)
+	}
+	if refusal != nil || err != nil {
+		// A newer format may have changed a field or a limit, and then its version is the thing to report.
 		var header struct{ FormatVersion int }
 		if json.Unmarshal(data, &header) == nil {
 			r.FormatVersion = header.FormatVersion
@@ -77,6 +74,8 @@ func decode(in io.Reader) (*Results, error) {
 		return nil, fmt.Errorf("not a results file, or a damaged one: line %d is not JSON: %w", lineAt(syntax.Offset), err)
 	case r.FormatVersion > FormatVersion:
 		return nil, fmt.Errorf("the file has format version %d, which is newer than this release reads (%d): upgrade plimsoll", r.FormatVersion, FormatVersion)
+	case refusal != nil:
+		return nil, refusal
 	case errors.As(err, &mistyped) && (r.FormatVersion > 0 || mistyped.Field == "formatVersion"):
 		return nil, fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(mistyped.Offset), oneLine(mistyped.Field), mistyped.Value)
 	case r.FormatVersion < 1:
@@ -87,24 +86,11 @@ func decode(in io.Reader) (*Results, error) {
 		return nil, errors.New("not a results file: it has neither checks nor benchmarks")
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
 		return nil, fmt.Errorf("there is more text after the results end on line %d: a file holds one run", lineAt(decoder.InputOffset()))
-	case hasNullSample(data):
-		return nil, errors.New("a sample is null: a trial that never finished belongs in timeouts")
 	}
 	return &r, r.validate()
 }
 
-// hasNullSample finds what the decoder would silently read as 0.
-func hasNullSample(data []byte) bool {
-	type series struct{ Samples []*float64 }
-	var file struct{ Benchmarks []series }
-	return bytes.Contains(data, []byte("null")) && json.Unmarshal(data, &file) == nil &&
-		slices.ContainsFunc(file.Benchmarks, func(s series) bool { return slices.Contains(s.Samples, nil) })
-}
-
 func (r *Results) validate() error {
-	if len(r.Checks) > maxChecks || len(r.Benchmarks) > maxSeries {
-		return fmt.Errorf("the file is over the limit of %d checks and %d series", maxChecks, maxSeries)
-	}
 	ids := map[string]bool{}
 	for i, c := range r.Checks {
 		switch {
