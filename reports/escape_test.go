@@ -52,7 +52,7 @@ func TestHostileTextStaysTextInJUnit(t *testing.T) {
 	must(t, writeJUnit(&out, r.settled()))
 	var junit junitSuites
 	must(t, xml.Unmarshal([]byte(out.String()), &junit))
-	if want := (junitTotals{Tests: len(r.Checks) + 1, Failures: 2, Errors: 1, Skipped: 6}); junit.junitTotals != want {
+	if want := (junitTotals{Tests: len(r.Checks) + 1, Failures: 2, Errors: 1}); junit.junitTotals != want {
 		t.Errorf("got %+v, want %+v", junit.junitTotals, want)
 	}
 	i := slices.IndexFunc(junit.Suites, func(s junitSuite) bool { return s.Name == oneLine(attack) })

@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
+// junitTotals are the counts that Jenkins' schema allows on both testsuites and testsuite.
 type junitTotals struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
 }
 
 type junitSuites struct {
@@ -27,6 +27,7 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitTotals
+	Skipped   int         `xml:"skipped,attr"`
 	Time      string      `xml:"time,attr"`
 	Timestamp string      `xml:"timestamp,attr,omitempty"`
 	Cases     []junitCase `xml:"testcase"`
@@ -54,12 +55,13 @@ func (t *junitTotals) add(c junitCase) {
 		t.Failures++
 	case c.Error != nil:
 		t.Errors++
-	case c.Skipped != nil:
-		t.Skipped++
 	}
 }
 
-func junitTime(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }
+// junitTime gives only digits and a point, as the schema demands, whatever a loaded file holds.
+func junitTime(seconds float64) string {
+	return fmt.Sprintf("%.3f", min(max(seconds, 0), maxMagnitude))
+}
 
 func writeJUnit(w io.Writer, r *Results) error {
 	all := junitSuites{Name: "plimsoll", Time: junitTime(r.Seconds)}
@@ -73,6 +75,9 @@ func writeJUnit(w io.Writer, r *Results) error {
 			suite.Cases = append(suite.Cases, c)
 			suite.add(c)
 			all.add(c)
+			if c.Skipped != nil {
+				suite.Skipped++
+			}
 		}
 		all.Suites = append(all.Suites, suite)
 	}
