@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,6 +28,9 @@ func Candidates() ([]Engine, error) {
 	}
 }
 
+// ErrCannotWriteSettings is a fault of the directory given to Detect or Reach, and not of an engine.
+var ErrCannotWriteSettings = errors.New("cannot write Podman's settings")
+
 // Detect returns the first engine that can run a kind node. Its settings, if it needs any, go in dir.
 func Detect(ctx context.Context, dir string) (Engine, error) {
 	candidates, err := Candidates()
@@ -43,6 +45,9 @@ func Detect(ctx context.Context, dir string) (Engine, error) {
 		}
 		if err == nil || ctx.Err() != nil {
 			return e, context.Cause(ctx)
+		}
+		if errors.Is(err, ErrCannotWriteSettings) {
+			return "", err
 		}
 		causes = append(causes, fmt.Sprintf("%s: %v", e, err))
 	}
@@ -61,7 +66,7 @@ func (e Engine) Reach(ctx context.Context, dir string) error {
 		if err := configurePodman(dir); err != nil {
 			return err
 		}
-		if runtime.GOOS == "linux" && os.Getenv("CONTAINER_HOST") == "" {
+		if e.isLocalPodman() {
 			if os.Geteuid() != 0 {
 				return errRootless
 			}
@@ -100,7 +105,8 @@ func (e Engine) probePrivileged(ctx context.Context, dir string) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 127 {
 		return fmt.Errorf("it cannot start a privileged container: %w", err)
 	}
-	return os.WriteFile(passed, boot, 0o644)
+	_ = os.WriteFile(passed, boot, 0o644) // Without it, the next run only probes again.
+	return nil
 }
 
 // MayRaiseLimits reports whether a process, given its /proc/PID/status, can hold CAP_SYS_RESOURCE.
@@ -138,7 +144,7 @@ func configurePodman(dir string) error {
 	path := filepath.Join(dir, "containers.conf")
 	if known, _ := os.ReadFile(path); string(known) != conf {
 		if err := renameio.WriteFile(path, []byte(conf), 0o644); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrCannotWriteSettings, err)
 		}
 	}
 	return os.Setenv("CONTAINERS_CONF", path)
