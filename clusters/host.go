@@ -6,12 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
-	"strconv"
-	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
@@ -24,7 +19,8 @@ type Host struct {
 	Engine engine.Engine
 	Images *images.Store
 
-	display *progress.Display
+	engineInfo engine.Info
+	display    *progress.Display
 }
 
 // Finding is the answer to one question about the host.
@@ -44,9 +40,7 @@ func OpenHost(ctx context.Context, opts images.Options, display *progress.Displa
 	}
 	var errs []error
 	for _, f := range findings {
-		if f.Fatal {
-			errs = append(errs, fmt.Errorf("%s: %s\nRemedy: %s", f.Topic, f.Seen, f.Remedy))
-		}
+		errs = append(errs, f.err())
 	}
 	return host, errors.Join(errs...)
 }
@@ -58,31 +52,35 @@ func Examine(ctx context.Context, opts images.Options, display *progress.Display
 	if h.Cache, err = images.CacheDir(); err != nil {
 		return h, []Finding{{"cache", err.Error(), "set PLIMSOLL_CACHE", true}}
 	}
-	findings := []Finding{diskSpace(h.Cache)}
+	cache := cacheFinding(h.Cache, checkWritable(h.Cache))
+	findings := []Finding{cache, cacheSpaceFinding(h.Cache)}
 	// On macOS the kernel that counts is the engine's virtual machine's, which only a running node shows.
 	if runtime.GOOS == "linux" {
 		findings = append(findings, kernelFindings()...)
 	}
-	if h.Engine, err = engine.Detect(ctx, h.Cache); err != nil {
-		return h, append(findings, Finding{"engine", err.Error(),
-			"install Docker, or Podman and run as root; on Debian or Ubuntu, `apt-get install podman runc iptables netavark aardvark-dns`", true})
+	// The engine's settings and the images are kept in the cache, and would only fail for the same cause.
+	if cache.Fatal {
+		return h, findings
 	}
-	findings = append(findings, Finding{Topic: "engine", Seen: string(h.Engine)})
+	if h.Engine, err = engine.Detect(ctx, h.Cache); err != nil {
+		return h, append(findings, detectFinding(err))
+	}
+	if h.engineInfo, err = h.Engine.Info(ctx, h.Cache); err != nil {
+		return h, append(findings, Finding{"engine", err.Error(), fmt.Sprintf("repair the engine, so that `%s info` works", h.Engine), true})
+	}
+	findings = append(findings, h.engineFinding(), h.storageFinding(), h.networkFinding(ctx))
 	if h.Images, err = images.Open(ctx, h.Cache, h.Engine, opts, display); err != nil {
 		return h, append(findings, Finding{"images", err.Error(), "change that setting", true})
 	}
 	return h, append(findings, imageFinding(ctx, h.Images))
 }
 
-func diskSpace(dir string) Finding {
-	const need = 6
-	var fs unix.Statfs_t
-	if err := unix.Statfs(dir, &fs); err != nil {
-		return Finding{"disk", err.Error(), "set PLIMSOLL_CACHE to another folder", true}
+func detectFinding(err error) Finding {
+	if errors.Is(err, engine.ErrCannotWriteSettings) {
+		return Finding{"cache", err.Error(), writableCacheRemedy, true}
 	}
-	free := float64(fs.Bavail) * float64(fs.Bsize) / (1 << 30)
-	return lacking(free < need, Finding{"disk", fmt.Sprintf("%.1f GiB free in %s", free, dir),
-		fmt.Sprintf("free %d GiB there, or set PLIMSOLL_CACHE to another folder", need), true})
+	return Finding{"engine", err.Error(),
+		"install Docker, or Podman and run as root; on Debian or Ubuntu, `apt-get install podman runc iptables netavark aardvark-dns`", true}
 }
 
 // lacking keeps f's remedy only if the lack is real.
@@ -93,65 +91,12 @@ func lacking(lack bool, f Finding) Finding {
 	return f
 }
 
-func kernelFindings() []Finding {
-	present := func(ok bool) string {
-		if ok {
-			return "present"
-		}
-		return "absent"
+// err is nil unless the finding is fatal.
+func (f Finding) err() error {
+	if !f.Fatal {
+		return nil
 	}
-	loop, mapper := exists("/dev/loop-control") || hasModule("loop"), HasDeviceMapper()
-	mayResize := engine.MayRaiseLimits(procText("/proc/self/status"))
-	memory := procNumber("/proc/meminfo", "MemTotal:") / (1 << 20)
-	inotify := procNumber("/proc/sys/fs/inotify/max_user_instances", "")
-	// kind mounts this into every node, and Podman does not make a missing source.
-	hasModules := os.MkdirAll("/lib/modules", 0o755) == nil
-	cgroup := "v1"
-	if exists("/sys/fs/cgroup/cgroup.controllers") {
-		cgroup = "v2"
-	}
-	return []Finding{
-		lacking(memory < 3.5, Finding{"memory", fmt.Sprintf("%.1f GiB", memory), "use a machine with 4 GiB or more", true}),
-		{Topic: "cgroup", Seen: cgroup},
-		lacking(!loop, Finding{"loop devices", present(loop), "use a kernel with loop devices (`modprobe loop`)", true}),
-		lacking(!hasModules, Finding{"/lib/modules", present(hasModules), "run `sudo mkdir /lib/modules`", true}),
-		lacking(!mapper, Finding{"device-mapper", present(mapper), "Thin volumes need a kernel that has it; all else runs on loop devices", false}),
-		lacking(!mayResize, Finding{"CAP_SYS_RESOURCE", present(mayResize), "growing a mounted ext4 needs it; without it, ext4 grows at its next mount", false}),
-		lacking(inotify < 256, Finding{"inotify instances", strconv.Itoa(int(inotify)),
-			"for more than four nodes on this host, run `sudo sysctl fs.inotify.max_user_instances=1024`", false}),
-	}
-}
-
-// hasModule counts one that is not loaded yet: the first use loads it.
-func hasModule(name string) bool {
-	return strings.Contains(procText("/lib/modules/"+procText("/proc/sys/kernel/osrelease")+"/modules.dep"), "/"+name+".ko")
-}
-
-func HasDeviceMapper() bool {
-	return strings.Contains(procText("/proc/misc"), "device-mapper") || hasModule("dm-mod")
-}
-
-func imageFinding(ctx context.Context, store *images.Store) Finding {
-	switch {
-	case store.Cached():
-		return Finding{Topic: "images", Seen: fmt.Sprintf("cached (%s)", store.Source)}
-	case store.Source == images.Pull:
-		return Finding{Topic: "images", Seen: "will be pulled"}
-	}
-	var missing []string
-	for _, tool := range []string{"go", "mmdebstrap", "gcc", "pkg-config"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			missing = append(missing, tool)
-		}
-	}
-	if exec.CommandContext(ctx, "pkg-config", "--exists", "libseccomp").Run() != nil {
-		missing = append(missing, "libseccomp-dev")
-	}
-	if len(missing) == 0 {
-		return Finding{Topic: "images", Seen: "will be built, in about 10 minutes on 2 cores"}
-	}
-	return Finding{"images", "must be built, but this host lacks " + strings.Join(missing, ", "),
-		"on Debian or Ubuntu, install Go and `apt-get install mmdebstrap gcc libc6-dev pkg-config libseccomp-dev`; elsewhere, reach a registry or set images.mirror", true}
+	return fmt.Errorf("%s: %s\nRemedy: %s", f.Topic, f.Seen, f.Remedy)
 }
 
 func exists(path string) bool {
@@ -159,15 +104,5 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// procText is a kernel file's text, or "" where the kernel has no such file.
-func procText(path string) string {
-	text, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(text))
-}
-
-// procNumber is the first number after key in a kernel file, or 0.
-func procNumber(path, key string) (n float64) {
-	_, rest, _ := strings.Cut(procText(path), key)
-	_, _ = fmt.Sscan(rest, &n)
-	return n
-}
+// hasDeviceMapper is superseded by checkThin.
+func hasDeviceMapper() bool { return checkThin() == nil }
