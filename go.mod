@@ -1,6 +1,6 @@
 module github.com/plimsoll/plimsoll
 
-go 1.26.3
+go 1.26.6
 
 require (
 	al.essio.dev/pkg/shellescape v1.5.1
