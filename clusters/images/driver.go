@@ -2,7 +2,6 @@ package images
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,28 +80,14 @@ func shippedDriver() string {
 	return path
 }
 
-// compileDriver builds the driver from the source that this program was built
-// from: a checkout, or the module cache after `go install`. Go links it again only if it changed.
+// compileDriver builds the driver from the source that this program was built from. Go links it again only if it changed.
 func compileDriver(ctx context.Context, out string) error {
 	_, file, _, _ := runtime.Caller(0)
-	dir := filepath.Join(file, "../../..")
-	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
-		info, _ := debug.ReadBuildInfo()
-		if dir, err = moduleDir(ctx, filepath.Dir(out), info.Main.Path+"@"+info.Main.Version); err != nil {
-			return fmt.Errorf("plimsoll-driver-linux-%s is not beside plimsoll, as in a release archive, and its source cannot be had: %w", runtime.GOARCH, err)
-		}
-	}
-	_, err := command.Output(goCommand(ctx, dir, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./cmd/plimsoll-driver"))
-	return err
-}
-
-// moduleDir downloads module@version, and returns where it is.
-func moduleDir(ctx context.Context, workDir, module string) (string, error) {
-	out, err := command.Output(goCommand(ctx, workDir, "mod", "download", "-json", module))
+	info, _ := debug.ReadBuildInfo()
+	dir, err := ownSource(ctx, file, info, filepath.Dir(out))
 	if err != nil {
-		return "", err
+		return fmt.Errorf("plimsoll-driver-linux-%s is not beside this program, as in a release archive, and its source cannot be had: %w", runtime.GOARCH, err)
 	}
-	var download struct{ Dir string }
-	err = json.Unmarshal([]byte(out), &download)
-	return download.Dir, err
+	_, err = command.Output(goCommand(ctx, dir, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./cmd/plimsoll-driver"))
+	return err
 }
