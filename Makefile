@@ -12,7 +12,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: engine build ## Run the checks and benchmarks, and write out/report.html; flags go in ARGS
-	@scripts/packages.sh images
+	@scripts/packages.sh images -- $(ARGS)
 	bin/plimsoll run $(ARGS)
 
 build: $(DRIVER_PROGRAM) ## Build bin/plimsoll, and the driver beside it
@@ -65,7 +65,6 @@ release: ## Build the release archives in dist/, and publish nothing
 	scripts/tool.sh goreleaser release --snapshot --clean
 
 nightly: engine build ## Run one cell of the nightly matrix; takes KUBERNETES, PLIMSOLL_ENGINE, DRIVER and ARGS
-	@scripts/packages.sh images
 	scripts/nightly.sh $(ARGS)
 
 site: build ## Compare out/nightly with the last good night, and render out/site

@@ -3,6 +3,7 @@
 #
 # Runs one cell of the nightly matrix with --full. Its reports, its configuration and plimsoll's
 # exit code go to out/nightly/KUBERNETES-ENGINE-DRIVER, with "default" for what is not given.
+# Built images exist for fewer versions than published ones: docs/quick-start.md lists them.
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
@@ -22,10 +23,12 @@ mkdir -p "$out"
 run=(bin/plimsoll run --full --driver "$driver" --config "$out/config.yaml" --out "$out" "$@")
 # A cell that is killed must not drop out of the site.
 echo 2 >"$out/exit-code"
+scripts/packages.sh images -- --config "$out/config.yaml" "$@"
 status=0
 if [[ ${PLIMSOLL_ENGINE:-} == podman ]]; then
 	# Rootless Podman cannot make loop devices.
-	as_root env "PATH=$PATH" PLIMSOLL_ENGINE=podman "PLIMSOLL_IMAGES=${PLIMSOLL_IMAGES:-auto}" "${run[@]}" || status=$?
+	as_root env "PATH=$PATH" PLIMSOLL_ENGINE=podman "PLIMSOLL_IMAGES=${PLIMSOLL_IMAGES:-auto}" "PLIMSOLL_NODE=${PLIMSOLL_NODE:-}" \
+		"${run[@]}" || status=$?
 	as_root chown -R "$EUID" "$out"
 else
 	"${run[@]}" || status=$?

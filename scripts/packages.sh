@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Usage: scripts/packages.sh GROUP...
+# Usage: scripts/packages.sh GROUP... [-- FLAG...]
 #
 # Installs what the groups need and this host lacks. Without apt, it names what to install.
 #   engine   a working Docker or Podman
-#   images   what building the node image takes
+#   images   what building the images takes, unless `plimsoll run FLAG...` would not build them
 #   lvm      what the driver's tests run
 #   browser  what the report's tests run
 #   vm       QEMU, and what makes its disk
@@ -33,18 +33,37 @@ need_engine() {
 }
 
 need_images() {
+	local source=${PLIMSOLL_IMAGES:-auto} before=${#missing[@]} config=() i
+	if [[ $source == pull ]]; then return; fi
 	# The node image is made of Debian packages, so elsewhere it can only be pulled.
-	if [[ ${PLIMSOLL_IMAGES:-} == pull ]]; then return; fi
-	if [[ ${PLIMSOLL_IMAGES:-} != build ]] && ! have apt-get; then return; fi
+	if [[ $source != build ]] && ! have apt-get; then return; fi
+	for i in "${!flags[@]}"; do
+		case ${flags[i]} in
+		--kubeconfig | --kubeconfig=* | --cluster | --cluster=*) return ;;
+		--config) config=("--config=${flags[i + 1]:-}") ;;
+		--config=*) config=("${flags[i]}") ;;
+		esac
+	done
 	need mmdebstrap mmdebstrap
 	need gcc gcc
 	need pkg-config pkg-config
 	need_header libc6-dev stdio.h
 	need_header libseccomp-dev seccomp.h
+	if [[ ${PLIMSOLL_NODE:-} == kind && ! -e /usr/share/keyrings/debian-archive-keyring.gpg ]]; then missing+=(debian-archive-keyring); fi
+	if [[ $source == build ]] || ((${#missing[@]} == before)); then return; fi
+	# Only plimsoll knows whether it will pull. If it must build, its remedy names the packages.
+	grep -qwFf <(printf '%s\n' "${missing[@]:before}") <<<"$(bin/plimsoll doctor "${config[@]}" 2>/dev/null)" ||
+		missing=("${missing[@]:0:before}")
 }
 
-(($#)) || die "Usage: $0 GROUP..."
-for group; do
+groups=()
+while (($#)) && [[ $1 != -- ]]; do
+	groups+=("$1")
+	shift
+done
+flags=("${@:2}")
+((${#groups[@]})) || die "Usage: $0 GROUP... [-- FLAG...]"
+for group in "${groups[@]}"; do
 	case $group in
 	engine) need_engine ;;
 	images) need_images ;;

@@ -11,7 +11,7 @@ mapfile -t packages < <(grep -vE "^$(go list -m)/(suites\$|test/)" <<<"$listed")
 as=()
 if ((EUID != 0)); then
 	as_root true
-	as=(-exec "sudo --preserve-env=CGO_ENABLED,PLIMSOLL_IMAGES,PLIMSOLL_ENGINE env 'PATH=$PATH'")
+	as=(-exec "sudo --preserve-env=CGO_ENABLED,PLIMSOLL_IMAGES,PLIMSOLL_NODE,PLIMSOLL_ENGINE env 'PATH=$PATH'")
 fi
 # One package at a time: they share the host's loop devices, and some start clusters.
 go test -count=1 -p 1 "${as[@]}" "${packages[@]}"
