@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,7 +118,9 @@ func pull(ctx context.Context, source name.Reference, out, as string) error {
 // engine does that, so it works on any host. An image that has them already needs no apt, as behind an air gap.
 func (s *Store) installedTools() artifact {
 	debian := s.pulled(publishedDebian, "", "debian")
+	// apt reads only the proxy variables in lower case.
 	const script = `dpkg -s "$@" >/dev/null 2>&1 && exit
+export http_proxy="${http_proxy:-$HTTP_PROXY}" https_proxy="${https_proxy:-$HTTPS_PROXY}" no_proxy="${no_proxy:-$NO_PROXY}"
 apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@" && rm -rf /var/lib/apt/lists/*`
 	return artifact{kind: "tools-root", ext: ".tar", verb: "install", needs: []artifact{debian.artifact}, make: func(ctx context.Context, j job) (err error) {
 		if _, err := s.engine.Run(ctx, "load", "--input", j.inputs[0]); err != nil {
@@ -129,10 +132,12 @@ apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install
 			_, untagged := s.engine.Run(context.WithoutCancel(ctx), "rmi", debian.ref())
 			err = errors.Join(err, removed, untagged)
 		}()
-		run := []string{"run", "--name", container, "--network", "host", "--entrypoint", "sh", debian.ref(), "-c", script, "sh"}
-		if _, err := s.engine.Run(ctx, append(run, driverPackages...)...); err != nil {
-			return err
+		run := slices.Concat([]string{"run", "--name", container, "--network", "host", "--entrypoint", "sh"}, proxyFlags(),
+			[]string{debian.ref(), "-c", script, "sh"}, driverPackages)
+		if _, err := s.engine.Run(ctx, run...); err != nil {
+			return withoutPasswords(err)
 		}
+		// An export holds the files alone, without the container's environment.
 		_, err = s.engine.Run(ctx, "export", "--output", j.out, container)
 		return err
 	}}.keyed(append([]string{script}, driverPackages...)...)

@@ -14,6 +14,8 @@ import (
 	"github.com/plimsoll/plimsoll/internal/command"
 )
 
+var debianPath = strings.TrimPrefix(publishedDebian, "docker.io/")
+
 // standInDebian is this host's shell, with scripts in the places of Debian's package tools.
 func standInDebian(t *testing.T, dpkg, apt string) v1.Image {
 	entries := []entry{
@@ -45,7 +47,7 @@ func TestToolsAreInstalledByTheEngine(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := newMirror(t)
-			m.push("library/debian:12-slim", standInDebian(t, c.dpkg, cmp.Or(c.apt, `echo "$@" >>/apt.log`)))
+			m.push(debianPath, standInDebian(t, c.dpkg, cmp.Or(c.apt, `echo "$@" >>/apt.log`)))
 			s := m.open(e)
 			driver, _, err := s.Driver(t.Context())
 			if c.refusal != "" {
@@ -66,5 +68,37 @@ func TestToolsAreInstalledByTheEngine(t *testing.T) {
 				t.Errorf("%s, or a container of it, is left in %s", base, e)
 			}
 		})
+	}
+}
+
+func TestAptIsToldOfTheProxyAndKeepsItsPassword(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a container engine")
+	}
+	t.Setenv("CONTAINERS_CONF", os.Getenv("CONTAINERS_CONF")) // Detect may set it.
+	e, err := engine.Detect(t.Context(), t.TempDir())
+	must(t, err)
+	// Go sends nothing for loopback through a proxy, and the stand-in for apt connects to nothing.
+	setProxy(t, "HTTP_PROXY", "http://me:hunter2@proxy.test:3128")
+	t.Setenv("NO_PROXY", "near.test")
+
+	m := newMirror(t)
+	m.push(debianPath, standInDebian(t, "exit 1", `echo "${http_proxy#*@} $no_proxy" >/apt.log`))
+	driver, _, err := m.open(e).Driver(t.Context())
+	must(t, err)
+	if log := fileIn(t, driver, "apt.log"); log != "proxy.test:3128 near.test\n" {
+		t.Errorf("apt was told %q", log)
+	}
+	content, err := os.ReadFile(driver.File)
+	must(t, err)
+	if strings.Contains(string(content), "hunter2") {
+		t.Error("the driver's image holds the password")
+	}
+
+	m = newMirror(t)
+	m.push(debianPath, standInDebian(t, "exit 1", `echo "cannot use $http_proxy" >&2; exit 100`))
+	_, _, err = m.open(e).Driver(t.Context())
+	if refused(t, err, "cannot use http://me:xxxxx@proxy.test:3128"); err != nil && strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("the error holds the password: %v", err)
 	}
 }
