@@ -25,6 +25,10 @@ jobs:
         kubernetes: [v1.37.0, v1.36.4, v1.35.8]
         engine: [docker, podman]
         driver: [lvm, hostpath]
+        # The older versions that can be built, which are other patch releases than those that kind publishes.
+        include:
+          - {kubernetes: v1.36.3, engine: docker, driver: lvm, images: build}
+          - {kubernetes: v1.35.4, engine: docker, driver: lvm, images: build}
     runs-on: ubuntu-24.04
     timeout-minutes: 75
     steps:
@@ -37,6 +41,7 @@ jobs:
           KUBERNETES: ${{ matrix.kubernetes }}
           PLIMSOLL_ENGINE: ${{ matrix.engine }}
           DRIVER: ${{ matrix.driver }}
+          PLIMSOLL_IMAGES: ${{ matrix.images || 'auto' }}
       - if: always()
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:

@@ -13,11 +13,12 @@ import (
 	"github.com/plimsoll/plimsoll/internal/command"
 )
 
-func (*Store) built() recipes {
+func (s *Store) built() recipes {
+	tools := s.node.tools()
 	return recipes{
-		node:               builtNode(),
-		busybox:            builtBusybox(),
-		tools:              builtTools(),
+		node:               s.builtNode(),
+		busybox:            builtBusybox(tools),
+		tools:              tools,
 		provisioner:        provisioner.built(),
 		snapshotter:        snapshotter.built(),
 		resizer:            resizer.built(),
@@ -25,9 +26,31 @@ func (*Store) built() recipes {
 	}
 }
 
-// builtTools serves the driver and kube-proxy, so that a node unpacks one root for both.
-func builtTools() artifact {
-	return rootfs("tools-root", recipe("recipes/tools.sh"), append([]string{"iptables", "nftables", "busybox-static"}, driverPackages...)...)
+func (s *Store) builtNode() image {
+	if s.node == kindNode {
+		return builtKindNode(s.release(), s.engine)
+	}
+	return builtSlimNode(s.release())
+}
+
+// nodeRecipe is a way to build the node image.
+type nodeRecipe string
+
+// The values of PLIMSOLL_NODE.
+const (
+	// slimNode is made of the host's own distribution, and starts soonest.
+	slimNode nodeRecipe = "slim"
+	// kindNode is made as kind makes the nodes that it publishes.
+	kindNode nodeRecipe = "kind"
+)
+
+// tools serves the driver and kube-proxy, so that a node unpacks one root for both.
+func (n nodeRecipe) tools() artifact {
+	kind, suite := "tools-root", hostSuite()
+	if n == kindNode {
+		kind, suite = "kind-tools-root", kindSuite
+	}
+	return rootfs(kind, suite, recipe("recipes/tools.sh"), append([]string{"iptables", "nftables", "busybox-static"}, driverPackages...)...)
 }
 
 // sidecar is one of the upstream CSI programs. Its module's pinned version is also its image's tag.
@@ -52,8 +75,8 @@ func (c sidecar) built() image {
 		})
 }
 
-func builtBusybox() image {
-	return assembled("busybox", Busybox, v1.Config{Cmd: []string{"sh"}}, []artifact{builtTools()},
+func builtBusybox(tools artifact) image {
+	return assembled("busybox", Busybox, v1.Config{Cmd: []string{"sh"}}, []artifact{tools},
 		func(ctx context.Context, j job) ([]string, error) {
 			layer, err := busyboxLayer(ctx, j.inputs[0], j.scratch)
 			return []string{layer}, err

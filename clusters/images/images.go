@@ -3,12 +3,10 @@
 package images
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -58,6 +56,7 @@ type Store struct {
 	// Source is Pull or Build.
 	Source Source
 
+	node    nodeRecipe
 	dir     string
 	engine  engine.Engine
 	display *progress.Display
@@ -79,22 +78,11 @@ func CacheDir() (string, error) {
 	return filepath.Abs(dir)
 }
 
-// Open settles where images will come from, as PLIMSOLL_IMAGES says.
+// Open settles where images will come from, as PLIMSOLL_IMAGES and PLIMSOLL_NODE say.
 func Open(ctx context.Context, cache string, e engine.Engine, opts Options, display *progress.Display) (*Store, error) {
 	s := &Store{Options: opts, dir: filepath.Join(cache, "images"), engine: e, display: display}
-	s.Source = Source(strings.ToLower(cmp.Or(os.Getenv("PLIMSOLL_IMAGES"), string(Auto))))
-	switch s.Source {
-	case Pull, Build:
-	case Auto:
-		// A mirror that does not answer is an error to report, not a reason to compile for a quarter of an hour.
-		if s.Source = Pull; opts.Mirror == "" && !s.Cached() && !s.registryAnswers(ctx) {
-			s.Source = Build
-		}
-	default:
-		return nil, fmt.Errorf("PLIMSOLL_IMAGES is %q: set it to auto, pull or build", s.Source)
-	}
-	if s.Source == Build && opts.NodeImage == "" && opts.Kubernetes != "" && opts.Kubernetes != kubernetesVersion() {
-		return nil, fmt.Errorf("only Kubernetes %s can be built; %s needs a registry, images.mirror or cluster.nodeImage", kubernetesVersion(), opts.Kubernetes)
+	if err := s.chooseSource(ctx, s.probeRegistry); err != nil {
+		return nil, err
 	}
 	return s, nil
 }

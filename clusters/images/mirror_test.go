@@ -63,6 +63,7 @@ func newMirror(t *testing.T) *mirror {
 	t.Cleanup(server.Close)
 	t.Setenv("PLIMSOLL_CACHE", t.TempDir())
 	t.Setenv("PLIMSOLL_IMAGES", "")
+	t.Setenv("PLIMSOLL_NODE", "")
 	// No login of the user's is sent.
 	logins := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(logins, "config.json"), []byte("{}"), 0o600))

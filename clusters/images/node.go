@@ -18,56 +18,99 @@ import (
 	"github.com/plimsoll/plimsoll/internal/command"
 )
 
-// builtNode is a node image that kind can use like its own.
-func builtNode() image {
-	root := rootfs("node-root", recipe("recipes/node.sh"), "systemd", "conntrack", "iptables", "nftables", "iproute2", "ethtool",
+// builtSlimNode is a node image that kind can use like its own. Its images stay outside /var until the kubelet starts.
+func builtSlimNode(r release) image {
+	root := rootfs("node-root", hostSuite(), recipe("recipes/node.sh"), "systemd", "conntrack", "iptables", "nftables", "iproute2", "ethtool",
 		"mount", "kmod", "libseccomp2", "procps", "mawk", "ca-certificates", "containernetworking-plugins")
-	config := v1.Config{Env: []string{"container=docker"}, StopSignal: "SIGRTMIN+3", Entrypoint: []string{"/usr/local/bin/entrypoint", "/sbin/init"}}
-	return assembled("node", "", config, []artifact{root, programs(), runc(), builtTools()}, func(ctx context.Context, j job) ([]string, error) {
-		bin := func(name string) string { return filepath.Join(j.inputs[1], name) }
-		entries := []entry{
-			{path: "usr/local/sbin/runc", file: filepath.Join(j.inputs[2], "runc")},
-			{path: "kind/version", text: kubernetesVersion(), mode: 0o644},
-			{path: "kind/manifests/default-storage.yaml", text: "{apiVersion: v1, kind: Namespace, metadata: {name: local-path-storage}}\n", mode: 0o644},
+	return assembledNode("node", r, root, slimNode.tools(), func(ctx context.Context, n nodeParts) ([]string, error) {
+		entries, err := n.files(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		packed, err := n.kubeadmImages(ctx)
+		if err != nil {
+			return nil, err
+		}
+		layer := filepath.Join(n.scratch, "layer.tar")
+		return []string{layer}, writeLayer(layer, slices.Concat(entries, packed, []entry{
 			{path: "kind/bin/load-images.sh", text: recipe("recipes/load-images.sh")},
 			// A step, not an ordering: that would hold up the boot too, though the kubelet does not start then.
 			{path: "etc/systemd/system/kubelet.service.d/20-images.conf", mode: 0o644,
 				text: "[Service]\nExecStartPre=/bin/systemctl start load-images\nTimeoutStartSec=infinity\n"},
 			{path: "etc/systemd/system/load-images.service", text: recipe("recipes/load-images.service"), mode: 0o644},
-		}
-		for _, unit := range []string{"containerd", "kubelet", "undo-mount-hacks", "load-images"} {
-			entries = append(entries, entry{path: "etc/systemd/system/multi-user.target.wants/" + unit + ".service", link: "../" + unit + ".service"})
-		}
-		for _, program := range []string{
-			"usr/bin/kubeadm", "usr/bin/kubelet", "usr/bin/kubectl",
-			"usr/local/bin/containerd", "usr/local/bin/containerd-shim-runc-v2", "usr/local/bin/ctr",
-		} {
-			entries = append(entries, entry{path: program, file: bin(path.Base(program))})
-		}
-		spec, err := baseSpec(ctx, bin("ctr"))
-		if err != nil {
-			return nil, err
-		}
-		fromKind, err := kindFiles(ctx, j.scratch)
-		if err != nil {
-			return nil, err
-		}
-		packed, err := kubeadmImages(ctx, bin, j.inputs[3], j.scratch)
-		if err != nil {
-			return nil, err
-		}
-		layer := filepath.Join(j.scratch, "layer.tar")
-		return []string{j.inputs[0], layer}, writeLayer(layer, slices.Concat(entries, []entry{spec}, fromKind, packed)...)
-	}, kindversion.Version(), recipe("node.go"), recipe("recipes/load-images.sh"), recipe("recipes/load-images.service"))
+			enabled("load-images"),
+		})...)
+	}, recipe("recipes/load-images.sh"), recipe("recipes/load-images.service"))
+}
+
+// nodeParts are what a node image is assembled from.
+type nodeParts struct {
+	version string
+	// kubernetes is a directory with that version's programs, and shared one with containerd, etcd and CoreDNS.
+	kubernetes, shared   string
+	runc, tools, scratch string
+}
+
+// assembledNode is root with the layers from compose on top.
+func assembledNode(kind string, r release, root, tools artifact, compose func(context.Context, nodeParts) ([]string, error), inputs ...string) image {
+	config := v1.Config{Env: []string{"container=docker"}, StopSignal: "SIGRTMIN+3", Entrypoint: []string{"/usr/local/bin/entrypoint", "/sbin/init"}}
+	needs := []artifact{root, r.programs, programs(), runc(), tools}
+	return assembled(kind+r.suffix, "", config, needs, func(ctx context.Context, j job) ([]string, error) {
+		layers, err := compose(ctx, nodeParts{
+			version: r.version, kubernetes: j.inputs[1], shared: j.inputs[2],
+			runc: filepath.Join(j.inputs[3], "runc"), tools: j.inputs[4], scratch: j.scratch,
+		})
+		return append([]string{j.inputs[0]}, layers...), err
+	}, append(inputs, kindversion.Version(), recipe("node.go"))...)
+}
+
+// program is the path of a compiled program.
+func (n nodeParts) program(name string) string {
+	if strings.HasPrefix(name, "kube") {
+		return filepath.Join(n.kubernetes, name)
+	}
+	return filepath.Join(n.shared, name)
+}
+
+// files is what every node has besides its packages and images. hooks, which may be nil, run in each container.
+func (n nodeParts) files(ctx context.Context, hooks json.RawMessage) ([]entry, error) {
+	spec, err := baseSpec(ctx, n.program("ctr"), hooks)
+	if err != nil {
+		return nil, err
+	}
+	entries := []entry{
+		spec, enabled("containerd"), enabled("kubelet"), enabled("undo-mount-hacks"),
+		{path: "usr/local/sbin/runc", file: n.runc},
+		{path: "kind/version", text: n.version, mode: 0o644},
+		{path: "kind/manifests/default-storage.yaml", text: "{apiVersion: v1, kind: Namespace, metadata: {name: local-path-storage}}\n", mode: 0o644},
+	}
+	for _, program := range []string{
+		"usr/bin/kubeadm", "usr/bin/kubelet", "usr/bin/kubectl",
+		"usr/local/bin/containerd", "usr/local/bin/containerd-shim-runc-v2", "usr/local/bin/ctr",
+	} {
+		entries = append(entries, entry{path: program, file: n.program(path.Base(program))})
+	}
+	fromKind, err := kindFiles(ctx, n.scratch)
+	return append(entries, fromKind...), err
+}
+
+// enabled is the link that `systemctl enable` makes.
+func enabled(unit string) entry {
+	return entry{path: "etc/systemd/system/multi-user.target.wants/" + unit + ".service", link: "../" + unit + ".service"}
 }
 
 // sandboxImage is the name that kind's containerd configuration gives the pause image.
 const sandboxImage = "registry.k8s.io/pause:3.10"
 
-// kindFiles is the entrypoint and the systemd units of the kind release that we link.
-func kindFiles(ctx context.Context, scratch string) ([]entry, error) {
+// kindSource is the directory of the kind release that we link.
+func kindSource(ctx context.Context, scratch string) (string, error) {
 	version, _, _ := strings.Cut(kindversion.Version(), "-")
-	dir, err := moduleDir(ctx, scratch, "sigs.k8s.io/kind@v"+version)
+	return moduleDir(ctx, scratch, "sigs.k8s.io/kind@v"+version)
+}
+
+// kindFiles is kind's entrypoint and systemd units.
+func kindFiles(ctx context.Context, scratch string) ([]entry, error) {
+	dir, err := kindSource(ctx, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +132,7 @@ func kindFiles(ctx context.Context, scratch string) ([]entry, error) {
 }
 
 // baseSpec is containerd's default container, less the limits that a host may not be able to grant.
-func baseSpec(ctx context.Context, ctr string) (entry, error) {
+func baseSpec(ctx context.Context, ctr string, hooks json.RawMessage) (entry, error) {
 	text, err := command.Run(ctx, ctr, "oci", "spec")
 	if err != nil {
 		return entry{}, err
@@ -97,6 +140,9 @@ func baseSpec(ctx context.Context, ctr string) (entry, error) {
 	var spec, process map[string]json.RawMessage
 	if err := errors.Join(json.Unmarshal([]byte(text), &spec), json.Unmarshal(spec["process"], &process)); err != nil {
 		return entry{}, err
+	}
+	if hooks != nil {
+		spec["hooks"] = hooks
 	}
 	delete(process, "rlimits")
 	if spec["process"], err = json.Marshal(process); err != nil {
@@ -107,12 +153,12 @@ func baseSpec(ctx context.Context, ctr string) (entry, error) {
 }
 
 // kubeadmImages makes each image that kubeadm will ask for, under the name that it will use.
-func kubeadmImages(ctx context.Context, bin func(string) string, tools, scratch string) ([]entry, error) {
-	list, err := command.Run(ctx, bin("kubeadm"), "config", "images", "list", "--kubernetes-version", kubernetesVersion())
+func (n nodeParts) kubeadmImages(ctx context.Context) ([]entry, error) {
+	list, err := command.Run(ctx, n.program("kubeadm"), "config", "images", "list", "--kubernetes-version", n.version)
 	if err != nil {
 		return nil, err
 	}
-	busybox, err := busyboxLayer(ctx, tools, scratch)
+	busybox, err := busyboxLayer(ctx, n.tools, n.scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -126,18 +172,18 @@ func kubeadmImages(ctx context.Context, bin func(string) string, tools, scratch 
 			role, source, base, ref = "node", "", []string{busybox}, sandboxImage
 			config = v1.Config{Entrypoint: []string{"/bin/sleep", "2147483647"}, User: "65535:65535"}
 		case "kube-proxy":
-			role, base = "node", []string{tools}
+			role, base = "node", []string{n.tools}
 		case "etcd":
 			source = "server" // Go names a program after its package.
 		}
 		if source != "" {
-			layer := filepath.Join(scratch, program+"-layer.tar")
-			if err := writeLayer(layer, entry{path: config.Entrypoint[0], file: bin(source)}, entry{path: "tmp", mode: 0o1777}); err != nil {
+			layer := filepath.Join(n.scratch, program+"-layer.tar")
+			if err := writeLayer(layer, entry{path: config.Entrypoint[0], file: n.program(source)}, entry{path: "tmp", mode: 0o1777}); err != nil {
 				return nil, err
 			}
 			base = append(base, layer)
 		}
-		file := filepath.Join(scratch, program+".tar")
+		file := filepath.Join(n.scratch, program+".tar")
 		if err := writeImage(file, ref, config, base...); err != nil {
 			return nil, err
 		}

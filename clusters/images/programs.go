@@ -20,30 +20,30 @@ import (
 )
 
 // The module files are not named go.mod, because a module's zip, and so `go install`, would leave them out.
-// node.go is here because it is an input of the image that it describes.
+// The Go files are here because they are inputs of the images that they describe.
 //
-//go:embed recipes node.go
+//go:embed recipes node.go kindnode.go
 var embedded embed.FS
 
 func recipe(name string) string {
 	text, err := embedded.ReadFile(name)
 	if err != nil {
-		panic(err) // Every name is a constant.
+		panic(err) // No name comes from a user.
 	}
 	return string(text)
 }
 
-var pins = sync.OnceValue(func() *modfile.File {
-	file, err := modfile.ParseLax("kubernetes.mod", []byte(recipe("recipes/kubernetes.mod")), nil)
+// pins reads a recipe's module file.
+func pins(name string) *modfile.File {
+	file, err := modfile.ParseLax(name+".mod", []byte(recipe("recipes/"+name+".mod")), nil)
 	if err != nil {
 		panic(err)
 	}
 	return file
-})
+}
 
-// pinned is the version of a module that images are built from.
-func pinned(module string) string {
-	for _, require := range pins().Require {
+func required(file *modfile.File, module string) string {
+	for _, require := range file.Require {
 		if require.Mod.Path == module {
 			return require.Mod.Version
 		}
@@ -51,21 +51,28 @@ func pinned(module string) string {
 	panic(module + " is not pinned")
 }
 
-func kubernetesVersion() string { return pinned("k8s.io/kubernetes") }
+var defaultPins = sync.OnceValue(func() *modfile.File { return pins("kubernetes") })
 
-// programs is a folder with Kubernetes, etcd, containerd, CoreDNS and the sidecars.
+// pinned is the version of a module that the default images are built from.
+func pinned(module string) string { return required(defaultPins(), module) }
+
+// programs is a directory with the default Kubernetes, etcd, containerd, CoreDNS and the sidecars.
 // They share one module, so that what they have in common is compiled once.
 func programs() artifact {
-	version := kubernetesVersion()
-	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
-	ldflags := "-s -w"
-	for _, pkg := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
-		ldflags += fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", pkg, version, parts[0], parts[1])
-	}
-	return compiled("kubernetes", "CGO_ENABLED=0", "-ldflags="+ldflags, "tool", "./coredns")
+	return compiled("kubernetes", "CGO_ENABLED=0", versionFlags(pinned(kubernetesModule)), "tool", "./coredns")
 }
 
-// runc is linked against the host's libraries, which the node has because it is made of the host's packages.
+// versionFlags stamps Kubernetes' programs with their version, as its own build does.
+func versionFlags(version string) string {
+	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
+	flags := "-ldflags=-s -w"
+	for _, pkg := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
+		flags += fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", pkg, version, parts[0], parts[1])
+	}
+	return flags
+}
+
+// runc is linked against the host's libraries, so a node must have the same ones or newer.
 func runc() artifact {
 	a := compiled("runc", "CGO_ENABLED=1", "-tags=seccomp", "-ldflags=-s -w", "tool")
 	return a.keyed(a.key, hostSuite())

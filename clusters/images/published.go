@@ -72,14 +72,15 @@ func remoteOptions(ctx context.Context) []remote.Option {
 	}
 }
 
-func (s *Store) registryAnswers(ctx context.Context) bool {
+// probeRegistry returns why the sidecars' registry cannot be used, or nil.
+func (s *Store) probeRegistry(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	ref, err := Mirrored(provisioner.ref(), s.Mirror)
 	if err == nil {
 		_, err = remote.Head(ref, append(remoteOptions(ctx), remote.WithRetryBackoff(remote.Backoff{Steps: 1}))...)
 	}
-	return err == nil
+	return withoutPasswords(err)
 }
 
 // pulled is the image at ref, renamed to as.

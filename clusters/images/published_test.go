@@ -45,6 +45,7 @@ func TestSourceFollowsTheEnvironment(t *testing.T) {
 	} {
 		// The mirror is empty, and still `auto` must not fall back to a build.
 		m := newMirror(t)
+		offerLVM(t, oldestLVM)
 		t.Setenv("PLIMSOLL_IMAGES", c.setting)
 		s, err := Open(t.Context(), m.cache, noEngine, Options{Mirror: m.address, Kubernetes: c.kubernetes}, nil)
 		if c.refusal != "" {
