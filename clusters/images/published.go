@@ -24,7 +24,7 @@ import (
 // The published images that are not sidecars.
 const (
 	PublishedBusybox = "docker.io/library/busybox:1.37"
-	publishedDebian  = "docker.io/library/debian:12-slim"
+	publishedDebian  = "docker.io/library/debian:13-slim"
 )
 
 func (s *Store) published() recipes {
