@@ -127,10 +127,21 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	if err := describeMachine(ctx, kind, &c.Environment); err != nil {
 		return nil, err
 	}
-	return j.discover(ctx, api, c, defaults{
+	most, err := kind.MaxParallel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s, err := j.discover(ctx, api, c, defaults{
 		image: cmp.Or(kind.Config.Images.Busybox, images.Busybox), claimSize: resource.MustParse("64Mi"),
 		waitTimeout: time.Minute, parallel: min(6*runtime.NumCPU(), 32),
 	})
+	if err == nil && most > 0 {
+		if most < s.limits.Parallel {
+			s.notes = append(s.notes, fmt.Sprintf("The host's fs.inotify.max_user_instances allows only %s at a time.", plural(most, "check")))
+		}
+		s.limits.Parallel, s.limits.Pods = min(s.limits.Parallel, most), 2*most
+	}
+	return s, err
 }
 
 // cgroupScript prints the cgroup version, on a node or in a pod.

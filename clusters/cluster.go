@@ -48,7 +48,13 @@ func Open(ctx context.Context, cache, name string, display *progress.Display) (_
 	if c.Record, err = readRecord(c.dir); err != nil {
 		return nil, err
 	}
-	return c, errors.Join(c.Engine.Reach(ctx, cache), c.connect(kubeconfig))
+	if err := c.Engine.Reach(ctx, cache); err != nil {
+		return nil, err
+	}
+	if err := c.checkRunning(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.connect(kubeconfig)
 }
 
 func (c *Cluster) connect(kubeconfig []byte) error {

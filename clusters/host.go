@@ -70,7 +70,7 @@ func Examine(ctx context.Context, opts images.Options, display *progress.Display
 	}
 	findings = append(findings, h.engineFinding(), h.storageFinding(), h.networkFinding(ctx))
 	if h.Images, err = images.Open(ctx, h.Cache, h.Engine, opts, display); err != nil {
-		return h, append(findings, Finding{"images", err.Error(), "change that setting", true})
+		return h, append(findings, Finding{"images", err.Error(), "see the cause above, and the manual's quick start under Images", true})
 	}
 	return h, append(findings, imageFinding(ctx, h.Images))
 }
@@ -103,6 +103,3 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
-
-// hasDeviceMapper is superseded by checkThin.
-func hasDeviceMapper() bool { return checkThin() == nil }

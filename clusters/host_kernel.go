@@ -89,8 +89,8 @@ func (k kernel) checkThin() error {
 	return nil
 }
 
-// checkThin refuses a host whose kernel cannot create Thin volumes. On macOS only a running node can tell.
-func checkThin() error {
+// CheckThin refuses a host whose kernel cannot create Thin volumes. On macOS only a running node can tell.
+func CheckThin() error {
 	if runtime.GOOS != "linux" {
 		return nil
 	}

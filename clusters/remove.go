@@ -80,10 +80,10 @@ func recoverState(ctx context.Context, e engine.Engine, name string, nodes []con
 
 // RemoveAbandoned removes the clusters of runs that have ended: killed ones, and those with --keep.
 func RemoveAbandoned(ctx context.Context, cache string, display *progress.Display) error {
-	dirs, _ := filepath.Glob(stateDir(cache, "*")) // The pattern is valid.
+	entries, _ := os.ReadDir(stateDir(cache, "")) // Without the directory there are no clusters.
 	var errs []error
-	for _, dir := range dirs {
-		if record, err := readRecord(dir); err == nil && record.OfRun {
+	for _, entry := range entries {
+		if record, err := readRecord(stateDir(cache, entry.Name())); err == nil && record.OfRun {
 			if err := Remove(ctx, cache, record.Name, display); !errors.Is(err, errBusy) {
 				errs = append(errs, err)
 			}

@@ -77,11 +77,17 @@ func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.S
 	case len(nodes) > 0 || exists(c.dir):
 		return set, driver, fmt.Errorf("cluster %[1]s exists: remove it with `plimsoll down --name %[1]s`, or choose another --name", spec.Name)
 	}
+	if err := h.checkInotify(ctx, spec.Config.Cluster.Workers+1); err != nil {
+		return set, driver, err
+	}
 	if set, driver, err = h.installation(ctx, c, spec.Driver); err != nil {
 		return set, driver, err
 	}
 	c.NodeImage, c.NodeFile = set.Node.Name, set.Node.File
-	return set, driver, h.LoadNode(ctx, set)
+	if err := h.LoadNode(ctx, set); err != nil {
+		return set, driver, err
+	}
+	return set, driver, h.checkRemoteStorage(ctx, set.Node.Name)
 }
 
 // LoadNode puts the node image in the engine, unless it is there.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -56,9 +55,8 @@ func Driver() clusters.Driver {
 }
 
 func validate(c config.Config) error {
-	// On macOS only a running node can tell.
-	if c.LVM.Type == config.Thin && runtime.GOOS == "linux" && !clusters.HasDeviceMapper() {
-		return errors.New("lvm.type is Thin, which needs device-mapper, and this kernel has none: use Thick")
+	if c.LVM.Type == config.Thin {
+		return clusters.CheckThin()
 	}
 	return nil
 }

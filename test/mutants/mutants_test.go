@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/plimsoll/plimsoll/suites"
+	"github.com/plimsoll/plimsoll/suites/lvm"
 	"github.com/plimsoll/plimsoll/test/lab"
 )
 
@@ -14,7 +15,7 @@ func TestMutantsFitTheSource(t *testing.T) {
 		if _, err := lab.Apply("../..", m.edits); err != nil {
 			t.Errorf("%s: %v", m.name, err)
 		}
-		if !slices.ContainsFunc(suites.Catalogue(), func(c suites.Check) bool { return c.ID == m.caughtBy }) {
+		if !slices.ContainsFunc(append(suites.Portable().Checks, lvm.Suite().Checks...), func(c suites.Check) bool { return c.ID == m.caughtBy }) {
 			t.Errorf("%s: there is no check %s", m.name, m.caughtBy)
 		}
 	}
