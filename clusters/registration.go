@@ -39,27 +39,34 @@ func (c *Cluster) awaitRegistered(ctx context.Context, driver Driver) error {
 }
 
 func missingRegistration(name string, pods []corev1.Pod, drivers []storagev1.CSIDriver, nodes []storagev1.CSINode) string {
-	registered, expected := sets.New[string](), sets.New[string]()
+	registered := sets.New[string]()
 	for _, node := range nodes {
 		if slices.ContainsFunc(node.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == name }) {
 			registered.Insert(node.Name)
 		}
 	}
-	for _, pod := range pods {
-		if pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Spec.Volumes, isPluginRegistry) {
-			expected.Insert(pod.Spec.NodeName)
-		}
+	isCSI := registered.Len() > 0 || slices.ContainsFunc(drivers, func(d storagev1.CSIDriver) bool { return d.Name == name })
+	expected := nodesThatMount(pods, "plugins_registry")
+	if isCSI && expected.Len() == 0 { // A plugin may reach that directory through the kubelet's whole one.
+		expected = nodesThatMount(pods, "kubelet")
 	}
 	switch missing := sets.List(expected.Difference(registered)); {
 	case len(missing) > 0:
 		return fmt.Sprintf("CSI driver %s is not registered on %s", name, strings.Join(missing, ", "))
-	case registered.Len() == 0 && slices.ContainsFunc(drivers, func(d storagev1.CSIDriver) bool { return d.Name == name }):
+	case isCSI && registered.Len() == 0:
 		return fmt.Sprintf("CSI driver %s is registered on no node", name)
 	}
 	return ""
 }
 
-// isPluginRegistry reports whether a volume is the directory in which a node plugin registers.
-func isPluginRegistry(v corev1.Volume) bool {
-	return v.HostPath != nil && path.Base(v.HostPath.Path) == "plugins_registry"
+// nodesThatMount returns the nodes on which one of the pods has a hostPath directory of that name.
+func nodesThatMount(pods []corev1.Pod, directory string) sets.Set[string] {
+	nodes := sets.New[string]()
+	for _, pod := range pods {
+		mounts := slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && path.Base(v.HostPath.Path) == directory })
+		if mounts && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil {
+			nodes.Insert(pod.Spec.NodeName)
+		}
+	}
+	return nodes
 }

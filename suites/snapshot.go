@@ -39,9 +39,11 @@ func snapshotTakingChecks() []Check {
 
 			content := contentOfSnapshot(t, snapshot)
 			fixtures.Equal(t, "the content's driver", content.Spec.Driver, pv.Of(t, claim).Spec.CSI.Driver)
-			t.Await(content, "to get a handle from the driver", func() bool {
+			t.During(fixtures.Snapshotting, snapshot).Await(content, "to get a handle from the driver", func() bool {
 				return content.Status != nil && ptr.Deref(content.Status.SnapshotHandle, "") != ""
 			})
+			// The snapshot controller can keep its finalizer for good on a snapshot that is deleted while it is still being bound.
+			snapshots.AwaitReady(t, snapshot)
 		},
 	}, {
 		ID:            "snapshot-ready",
