@@ -5,7 +5,6 @@ package lvm
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"slices"
@@ -115,38 +114,6 @@ func (g Group) Mappings(ctx context.Context, pool string) (Mappings, error) {
 		return nil, err
 	}
 	return parseMappings(out)
-}
-
-func parseMappings(text []byte) (Mappings, error) {
-	var dump struct {
-		Devices []struct {
-			ID     int64 `xml:"dev_id,attr"`
-			Mapped int64 `xml:"mapped_blocks,attr"`
-			Runs   []struct {
-				Block  int64 `xml:"data_block,attr"`
-				Begin  int64 `xml:"data_begin,attr"`
-				Length int64 `xml:"length,attr"`
-			} `xml:",any"`
-		} `xml:"device"`
-	}
-	if err := xml.Unmarshal(text, &dump); err != nil {
-		return nil, fmt.Errorf("reading thin_dump's output: %w", err)
-	}
-	all := Mappings{}
-	for _, d := range dump.Devices {
-		var count int64
-		all[d.ID] = nil
-		for _, r := range d.Runs { // Each is either a single_mapping or a range_mapping.
-			start, length := r.Block+r.Begin, max(r.Length, 1)
-			all[d.ID] = append(all[d.ID], Blocks{start * ChunkSize, (start + length) * ChunkSize})
-			count += length
-		}
-		// A misread map would have another volume's blocks overwritten.
-		if count != d.Mapped {
-			return nil, fmt.Errorf("thin_dump lists %d of the %d blocks of thin device %d", count, d.Mapped, d.ID)
-		}
-	}
-	return all, nil
 }
 
 // Exclusive returns the blocks that one volume has and no other.
