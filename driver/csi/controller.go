@@ -5,10 +5,14 @@ package csi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	spec "github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -65,11 +69,15 @@ func (c *controller) ValidateVolumeCapabilities(ctx context.Context, r *spec.Val
 	if r.GetVolumeId() == "" || len(r.GetVolumeCapabilities()) == 0 {
 		return nil, invalid("a volume id and volume capabilities are needed")
 	}
-	if _, err := c.volumes.Volume(ctx, r.GetVolumeId()); err != nil {
+	access, refusal := parseAccesses(r.GetVolumeCapabilities())
+	switch err := c.volumes.Validate(ctx, r.GetVolumeId(), access); {
+	case errors.Is(err, volumes.ErrCapability):
+		refusal = cmp.Or(refusal, err)
+	case err != nil:
 		return nil, err
 	}
 	response := &spec.ValidateVolumeCapabilitiesResponse{}
-	if _, refusal := parseAccesses(r.GetVolumeCapabilities()); refusal != nil {
+	if refusal != nil {
 		response.Message = refusal.Error()
 	} else {
 		response.Confirmed = &spec.ValidateVolumeCapabilitiesResponse_Confirmed{VolumeCapabilities: r.GetVolumeCapabilities()}
@@ -114,19 +122,25 @@ func (c *controller) DeleteSnapshot(ctx context.Context, r *spec.DeleteSnapshotR
 	return &spec.DeleteSnapshotResponse{}, c.volumes.DeleteSnapshot(ctx, r.GetSnapshotId())
 }
 
-// ListSnapshots takes the id of the next snapshot as its token, so that paging survives changes.
+// tokenPrefix marks a paging token. The rest is the id of the next snapshot, so that paging survives changes.
+const tokenPrefix = "next:"
+
 func (c *controller) ListSnapshots(ctx context.Context, r *spec.ListSnapshotsRequest) (*spec.ListSnapshotsResponse, error) {
 	if r.GetMaxEntries() < 0 {
 		return nil, invalid("max entries is negative")
 	}
+	first, ours := strings.CutPrefix(r.GetStartingToken(), tokenPrefix)
+	if r.GetStartingToken() != "" && (!ours || !strings.Contains(first, "/")) {
+		return nil, status.Error(codes.Aborted, "the starting token is not one that ListSnapshots gave")
+	}
 	all, err := c.volumes.Snapshots(ctx)
 	response := &spec.ListSnapshotsResponse{}
 	for _, s := range all {
-		if s.ID < r.GetStartingToken() || cmp.Or(r.GetSnapshotId(), s.ID) != s.ID || cmp.Or(r.GetSourceVolumeId(), s.Source) != s.Source {
+		if s.ID < first || cmp.Or(r.GetSnapshotId(), s.ID) != s.ID || cmp.Or(r.GetSourceVolumeId(), s.Source) != s.Source {
 			continue
 		}
 		if r.GetMaxEntries() > 0 && len(response.Entries) == int(r.GetMaxEntries()) {
-			response.NextToken = s.ID
+			response.NextToken = tokenPrefix + s.ID
 			break
 		}
 		response.Entries = append(response.Entries, &spec.ListSnapshotsResponse_Entry{Snapshot: snapshot(s)})

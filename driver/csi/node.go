@@ -28,10 +28,18 @@ func (n *node) NodeGetInfo(context.Context, *spec.NodeGetInfoRequest) (*spec.Nod
 
 func (n *node) NodeStageVolume(ctx context.Context, r *spec.NodeStageVolumeRequest) (*spec.NodeStageVolumeResponse, error) {
 	access, err := parseAccess(r.GetVolumeCapability())
-	if err = cmp.Or(required("volume id", r.GetVolumeId()), absolute("staging path", r.GetStagingTargetPath()), err); err != nil {
-		return nil, err
+	if err = cmp.Or(required("volume id", r.GetVolumeId()), absolute("staging path", r.GetStagingTargetPath()), err); err == nil {
+		err = n.volumes.Stage(ctx, r.GetVolumeId(), r.GetStagingTargetPath(), access)
 	}
-	return &spec.NodeStageVolumeResponse{}, n.volumes.Stage(ctx, r.GetVolumeId(), r.GetStagingTargetPath(), access)
+	return &spec.NodeStageVolumeResponse{}, mountError(err)
+}
+
+// mountError gives an unsupported capability the code that it has in NodeStageVolume and NodePublishVolume alone.
+func mountError(err error) error {
+	if errors.Is(err, volumes.ErrCapability) {
+		return status.Error(codes.FailedPrecondition, err.Error())
+	}
+	return err
 }
 
 func (n *node) NodeUnstageVolume(ctx context.Context, r *spec.NodeUnstageVolumeRequest) (*spec.NodeUnstageVolumeResponse, error) {
@@ -43,14 +51,19 @@ func (n *node) NodeUnstageVolume(ctx context.Context, r *spec.NodeUnstageVolumeR
 
 func (n *node) NodePublishVolume(ctx context.Context, r *spec.NodePublishVolumeRequest) (*spec.NodePublishVolumeResponse, error) {
 	access, err := parseAccess(r.GetVolumeCapability())
-	err = cmp.Or(required("volume id", r.GetVolumeId()), absolute("target path", r.GetTargetPath()), err, absolute("staging path", r.GetStagingTargetPath()))
-	if err != nil {
+	if err = cmp.Or(required("volume id", r.GetVolumeId()), absolute("target path", r.GetTargetPath()), err); err != nil {
+		return nil, mountError(err)
+	}
+	if r.GetStagingTargetPath() == "" {
+		return nil, status.Error(codes.FailedPrecondition, "the staging path is not set: call NodeStageVolume first")
+	}
+	if err := absolute("staging path", r.GetStagingTargetPath()); err != nil {
 		return nil, err
 	}
 	reader := r.GetVolumeCapability().GetAccessMode().GetMode() == spec.VolumeCapability_AccessMode_SINGLE_NODE_READER_ONLY
-	return &spec.NodePublishVolumeResponse{}, n.volumes.Publish(ctx, r.GetVolumeId(), volumes.Publication{
+	return &spec.NodePublishVolumeResponse{}, mountError(n.volumes.Publish(ctx, r.GetVolumeId(), volumes.Publication{
 		Staging: r.GetStagingTargetPath(), Target: r.GetTargetPath(), ReadOnly: r.GetReadonly() || reader, Access: access,
-	})
+	}))
 }
 
 func (n *node) NodeUnpublishVolume(ctx context.Context, r *spec.NodeUnpublishVolumeRequest) (*spec.NodeUnpublishVolumeResponse, error) {
@@ -63,6 +76,12 @@ func (n *node) NodeUnpublishVolume(ctx context.Context, r *spec.NodeUnpublishVol
 func (n *node) NodeExpandVolume(ctx context.Context, r *spec.NodeExpandVolumeRequest) (*spec.NodeExpandVolumeResponse, error) {
 	if err := cmp.Or(required("volume id", r.GetVolumeId()), required("volume path", r.GetVolumePath())); err != nil {
 		return nil, err
+	}
+	if capability := r.GetVolumeCapability(); capability != nil {
+		access, err := parseAccess(capability)
+		if err = cmp.Or(err, n.volumes.Validate(ctx, r.GetVolumeId(), access)); err != nil {
+			return nil, err
+		}
 	}
 	size, err := n.volumes.Expand(ctx, r.GetVolumeId(), r.GetVolumePath(), sizeRange(r.GetCapacityRange()))
 	if errors.Is(err, volumes.ErrNoSpace) { // After any other code, the kubelet keeps pods from the volume.

@@ -17,6 +17,10 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", volumes.ErrInvalid, fmt.Sprintf(format, args...))
 }
 
+func unsupported(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", volumes.ErrCapability, fmt.Sprintf(format, args...))
+}
+
 // maxLength is the longest name, id or path that a request may hold.
 const maxLength = 4096
 
@@ -44,15 +48,17 @@ func parseAccess(c *spec.VolumeCapability) (volumes.Access, error) {
 		return a, invalid("a volume capability, for block or mount access, is needed")
 	}
 	if a.Filesystem != "" && a.Filesystem != filesystem.Ext4 && a.Filesystem != filesystem.XFS {
-		return a, invalid("the filesystem %q is not supported: use ext4 or xfs", a.Filesystem)
+		return a, unsupported("the filesystem %q is not supported: use ext4 or xfs", a.Filesystem)
 	}
 	switch mode := c.GetAccessMode().GetMode(); mode {
 	case spec.VolumeCapability_AccessMode_SINGLE_NODE_SINGLE_WRITER:
 		a.Exclusive = true
 	case spec.VolumeCapability_AccessMode_SINGLE_NODE_WRITER, spec.VolumeCapability_AccessMode_SINGLE_NODE_MULTI_WRITER,
 		spec.VolumeCapability_AccessMode_SINGLE_NODE_READER_ONLY:
+	case spec.VolumeCapability_AccessMode_UNKNOWN:
+		return a, invalid("a volume capability needs an access mode")
 	default:
-		return a, invalid("the access mode %s is not supported: a volume is on one node, as ReadWriteOnce or ReadWriteOncePod", mode)
+		return a, unsupported("the access mode %s is not supported: a volume is on one node, as ReadWriteOnce or ReadWriteOncePod", mode)
 	}
 	return a, nil
 }
@@ -70,7 +76,7 @@ func parseAccesses(capabilities []*spec.VolumeCapability) (volumes.Access, error
 		}
 		all.Block, all.Filesystem = all.Block && a.Block, cmp.Or(all.Filesystem, a.Filesystem)
 		if a.Filesystem != "" && a.Filesystem != all.Filesystem {
-			return all, invalid("a volume cannot be both %s and %s", all.Filesystem, a.Filesystem)
+			return all, unsupported("a volume cannot be both %s and %s", all.Filesystem, a.Filesystem)
 		}
 	}
 	return all, nil

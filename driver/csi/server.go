@@ -64,6 +64,7 @@ var kinds = []struct {
 	{volumes.ErrConflict, codes.AlreadyExists},
 	{volumes.ErrNoSpace, codes.ResourceExhausted},
 	{volumes.ErrInvalid, codes.InvalidArgument},
+	{volumes.ErrCapability, codes.InvalidArgument},
 	{volumes.ErrOutOfRange, codes.OutOfRange},
 	{volumes.ErrInUse, codes.FailedPrecondition},
 	{volumes.ErrUnsupported, codes.FailedPrecondition},

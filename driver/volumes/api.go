@@ -97,6 +97,7 @@ var (
 	ErrConflict    = errors.New("the name is taken")
 	ErrNoSpace     = errors.New("no room")
 	ErrInvalid     = errors.New("invalid request")
+	ErrCapability  = errors.New("unsupported volume capability")
 	ErrOutOfRange  = errors.New("size out of range")
 	ErrInUse       = errors.New("in use")
 	ErrUnsupported = errors.New("not supported on this node")

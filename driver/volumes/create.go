@@ -214,7 +214,7 @@ func (a Access) filesystemFor(v volume) filesystem.Type {
 
 func (a Access) suits(v volume) error {
 	if !a.Block && a.Filesystem != "" && a.Filesystem != a.filesystemFor(v) {
-		return fmt.Errorf("%w: %s holds %s, not %s", ErrInvalid, v.Name, v.content, a.Filesystem)
+		return fmt.Errorf("%w: %s holds %s, not %s", ErrCapability, v.Name, v.content, a.Filesystem)
 	}
 	return nil
 }

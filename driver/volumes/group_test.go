@@ -160,7 +160,7 @@ func TestEditThatCannotBeMadeCostsNoVolume(t *testing.T) {
 		m = manager(t, owner, "worker")
 		_, err := m.EnsureGroup(t.Context(), spec)
 		wantError(t, err, syscall.EFBIG)
-		_, err = m.Volume(t.Context(), id)
+		err = m.Validate(t.Context(), id, volumes.Access{})
 		must(t, err)
 	}
 	must(t, m.Delete(t.Context(), id))

@@ -64,13 +64,13 @@ func (m *Manager) Capacity(ctx context.Context, class params.Class) (available, 
 	return available, largest, nil
 }
 
-// Volume describes a whole volume.
-func (m *Manager) Volume(ctx context.Context, id string) (Info, error) {
-	g, v, err := m.find(ctx, id)
+// Validate fails with ErrCapability unless the volume can be used in that way.
+func (m *Manager) Validate(ctx context.Context, id string, a Access) error {
+	_, v, err := m.find(ctx, id)
 	if err != nil {
-		return Info{}, err
+		return err
 	}
-	return g.info(v), v.usable(kindVolume)
+	return cmp.Or(v.usable(kindVolume), a.suits(v))
 }
 
 // Snapshots lists the whole snapshots, in the order of their ids.
