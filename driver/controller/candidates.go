@@ -13,9 +13,6 @@ import (
 	"github.com/plimsoll/plimsoll/internal/topology"
 )
 
-// snapshotNodeLabel is where the snapshot controller records a snapshot's node.
-const snapshotNodeLabel = "snapshot.storage.kubernetes.io/managed-by"
-
 // candidates gives the nodes to which a claim may go. Where none can serve it, they are those that can say why.
 func (r *placement) candidates(ctx context.Context, sc *storagev1.StorageClass, source string) ([]offer, error) {
 	class, _ := params.Parse(sc.Parameters) // Bad parameters give no groups, and a node reports them on the claim.

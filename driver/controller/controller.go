@@ -1,5 +1,6 @@
 // Package controller is the bundled driver's central half. It keeps a StorageClass for each LocalStorageClass, picks
-// nodes for the claims that the scheduler does not place, and publishes capacity for those that it does.
+// nodes for the claims that the scheduler does not place, and publishes capacity for those that it does. It also sends
+// pre-provisioned snapshots to their nodes.
 package controller
 
 import (
@@ -33,7 +34,7 @@ func Run(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(addClasses(mgr), addPlacement(mgr), addCapacity(mgr), addResizerWatch(mgr)); err != nil {
+	if err := errors.Join(addClasses(mgr), addPlacement(mgr), addCapacity(mgr), addResizerWatch(mgr), addContents(mgr)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

@@ -22,7 +22,8 @@
   - {apiGroups: [storage.deckhouse.io], resources: [lvmvolumegroups], verbs: [list, watch]}
   - {apiGroups: [storage.deckhouse.io], resources: [localstorageclasses], verbs: [get, list, watch, patch]}
   - {apiGroups: [storage.deckhouse.io], resources: [localstorageclasses/status], verbs: [update]}
-  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [get]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots], verbs: [get]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshotcontents], verbs: [get, list, watch, patch]}
   # resizer
   - {apiGroups: [""], resources: [persistentvolumes], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [persistentvolumeclaims/status], verbs: [patch]}
