@@ -25,9 +25,9 @@ type activation interface {
 	// activate returns a device of the volume's present size.
 	activate(ctx context.Context, g *group, v volume) (disk.Device, error)
 	deactivate(ctx context.Context, g *group, v volume) error
-	// pause calls work while an active device takes no writes, where the kernel can do that.
-	pause(g *group, v volume, work func() error) error
-	// resume undoes any pause that a crash left.
+	// still calls read while an active device does not change. It holds back writes, or fails with disk.ErrWritten.
+	still(g *group, v volume, d disk.Device, read func() error) error
+	// resume undoes any suspension that a crash left.
 	resume(g *group) error
 }
 
@@ -53,8 +53,11 @@ func (loopActivation) deactivate(ctx context.Context, g *group, v volume) error 
 	return g.detachLoop(ctx, g.volumeTag(v))
 }
 
-func (loopActivation) pause(_ *group, _ volume, work func() error) error { return work() }
-func (loopActivation) resume(*group) error                               { return nil }
+func (loopActivation) still(_ *group, _ volume, d disk.Device, read func() error) error {
+	return d.Unwritten(read)
+}
+
+func (loopActivation) resume(*group) error { return nil }
 
 // mapperActivation is LVM's own.
 type mapperActivation struct{}
@@ -106,12 +109,15 @@ func (mapperActivation) deactivate(ctx context.Context, g *group, v volume) erro
 	}
 }
 
-func (mapperActivation) pause(g *group, v volume, work func() error) error {
-	d, err := dm.Find(g.lvm().MapperName(v.Name))
+func (mapperActivation) still(g *group, v volume, d disk.Device, read func() error) error {
+	if v.Pool != "" { // It is read through its own device, which a suspension would block.
+		return d.Unwritten(read)
+	}
+	mapped, err := dm.Find(g.lvm().MapperName(v.Name))
 	if err != nil {
 		return err
 	}
-	return suspended(d, work)
+	return suspended(mapped, read)
 }
 
 func suspended(d dm.Device, work func() error) error {

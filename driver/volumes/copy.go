@@ -5,6 +5,7 @@ package volumes
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
 	"github.com/plimsoll/plimsoll/driver/filesystem"
@@ -77,7 +78,7 @@ func (m *Manager) withBytes(g *group, v volume, use func([]disk.Span) error) err
 	return errors.Join(err, m.activation.deactivate(m.life, g, v))
 }
 
-// still calls read while the volume does not change, as far as that can be had.
+// still calls read while the volume does not change, and fails with ErrInUse if it did.
 func (m *Manager) still(g *group, v volume, read func() error) error {
 	d, active, err := m.activation.device(g, v)
 	if err != nil {
@@ -96,8 +97,8 @@ func (m *Manager) still(g *group, v volume, read func() error) error {
 		}
 		return errors.Join(read(), filesystem.Thaw(path))
 	}
-	if v.Pool != "" { // It is read through its own device, which a pause would block.
-		return read()
+	if err = m.activation.still(g, v, d, read); errors.Is(err, disk.ErrWritten) {
+		return fmt.Errorf("%w: %s was written to during the copy, and cannot be paused; the copy succeeds once its writers are idle", ErrInUse, v.Name)
 	}
-	return m.activation.pause(g, v, read)
+	return err
 }
