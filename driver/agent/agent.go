@@ -58,9 +58,14 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 		return fmt.Errorf("reading the node's zone: %w", err)
 	}
 
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.PersistentVolume{}, handleIndex, handles); err != nil {
+		return err
+	}
+	claims := expansions{cache: mgr.GetCache(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(params.DriverName), log: o.Log}
 	var changes usageChanges
 	store, err := volumes.New(volumes.Options{
 		Owner: o.Owner, Node: o.Node, Log: o.Log, Changed: changes.note, ClassCleanup: classCleanup(mgr.GetCache(), o.Log),
+		PendingSize: claims.pendingSize,
 	})
 	if err != nil {
 		return err
@@ -83,7 +88,9 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 
 	socket := filepath.Join(o.KubeletDir, "plugins", params.DriverName, "csi.sock")
 	registry := filepath.Join(o.KubeletDir, "plugins_registry", params.DriverName+"-reg.sock")
-	server := csi.NewServer(store, csi.Options{Node: o.Node, Zone: node.Labels[params.ZoneKey], Version: o.Version})
+	server := csi.NewServer(store, csi.Options{
+		Node: o.Node, Zone: node.Labels[params.ZoneKey], Version: o.Version, ExpansionRefused: claims.refused,
+	})
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return Serve(ctx, server, socket) })
 	parts.Go(func() error { return Serve(ctx, NewRegistrar(socket, o.Log), registry) })

@@ -84,7 +84,11 @@ func (n *node) NodeExpandVolume(ctx context.Context, r *spec.NodeExpandVolumeReq
 		}
 	}
 	size, err := n.volumes.Expand(ctx, r.GetVolumeId(), r.GetVolumePath(), sizeRange(r.GetCapacityRange()))
-	if errors.Is(err, volumes.ErrNoSpace) { // After any other code, the kubelet keeps pods from the volume.
+	// After any other code, the kubelet keeps pods from the volume.
+	if errors.Is(err, volumes.ErrNoSpace) || errors.Is(err, volumes.ErrInUse) {
+		if n.ExpansionRefused != nil {
+			n.ExpansionRefused(ctx, r.GetVolumeId(), err)
+		}
 		return nil, status.Error(codes.FailedPrecondition, err.Error())
 	}
 	return &spec.NodeExpandVolumeResponse{CapacityBytes: size}, err

@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Zone may be empty.
 	Node, Zone, Version string
+	// ExpansionRefused is told why a volume stays at its size until its next mount, or longer. It may be nil.
+	ExpansionRefused func(ctx context.Context, id string, cause error)
 }
 
 func (o Options) topology() *spec.Topology {

@@ -94,6 +94,7 @@ func serve(text string) error {
 		Owner: s.Owner, Node: "worker", Root: s.Dir, Activation: roottest.Activation,
 		Log:          slog.New(slog.NewTextHandler(stopper(s.StopAt), nil)),
 		ClassCleanup: func(class string) params.Cleanup { return s.Classes[class] },
+		PendingSize:  s.pendingSize,
 	})
 	if err != nil {
 		return err
@@ -108,7 +109,10 @@ func serve(text string) error {
 	if err != nil {
 		return err
 	}
-	return csi.NewServer(m, csi.Options{Node: "worker", Zone: "a", Version: "test"}).Serve(listener)
+	return csi.NewServer(m, csi.Options{
+		Node: "worker", Zone: "a", Version: "test",
+		ExpansionRefused: func(_ context.Context, id string, _ error) { fmt.Fprintln(os.Stderr, "refused", id) },
+	}).Serve(listener)
 }
 
 // driver is a server process, and a client of it.

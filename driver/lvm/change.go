@@ -96,6 +96,11 @@ func (g Group) Retag(ctx context.Context, name string, add, remove []string) err
 	return g.run(ctx, "lvchange", slices.Concat(each("--addtag", add), each("--deltag", remove), []string{g.path(name)})...)
 }
 
+// Rename gives a volume another name, in one commit.
+func (g Group) Rename(ctx context.Context, from, to string) error {
+	return g.run(ctx, "lvrename", g.Name, from, to)
+}
+
 // Activate gives a volume its device-mapper device.
 func (g Group) Activate(ctx context.Context, name string) error {
 	return g.run(ctx, "lvchange", "-ay", g.path(name))

@@ -5,6 +5,7 @@
 package volumes
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 
@@ -28,6 +29,8 @@ type Options struct {
 	Log  *slog.Logger
 	// ClassCleanup gives the present cleanup of a LocalStorageClass. It may be nil.
 	ClassCleanup func(class string) params.Cleanup
+	// PendingSize gives the size to which a volume is about to be expanded, or 0. It may be nil.
+	PendingSize func(ctx context.Context, id string) int64
 	// Changed is called after a group's usage changes. It must not block, and may be nil.
 	Changed func(group string)
 	// Activation forces one activation. Left empty, it is probed.

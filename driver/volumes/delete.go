@@ -34,13 +34,13 @@ func (m *Manager) delete(ctx context.Context, id string, k kind) error {
 	return err
 }
 
-// finishDeleting destroys what an earlier driver left half made or half wiped. It waits for Ready, after which the
+// finishDeleting destroys what a move or an earlier driver left behind. It waits for Ready, after which the
 // pools are active and the classes known.
 func (m *Manager) finishDeleting(g *group, name string) {
 	id := g.name + "/" + name
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		err := m.with(m.life, id, func(g *group, v volume) error {
-			if v.state == stateWhole { // It was made anew in the meantime.
+			if !v.unwanted() { // It was made anew in the meantime.
 				return nil
 			}
 			return m.destroy(g, v)

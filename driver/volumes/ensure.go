@@ -89,7 +89,7 @@ func (m *Manager) load(ctx context.Context, spec GroupSpec) (*group, error) {
 	m.groups[spec.Name] = g
 	m.mu.Unlock()
 	for _, v := range g.all() {
-		if v.kind != "" && v.state != stateWhole {
+		if v.kind != "" && v.unwanted() {
 			m.resumed.Go(func() { m.finishDeleting(g, v.Name) })
 		}
 	}

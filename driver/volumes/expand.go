@@ -12,7 +12,7 @@ import (
 )
 
 // Expand grows a volume, its device and the filesystem that is mounted at path, and returns the volume's size.
-// If the filesystem has to wait for its next mount, the error is ErrInUse.
+// If the volume or its filesystem has to wait for its next mount, the error is ErrInUse.
 func (m *Manager) Expand(ctx context.Context, id, path string, want Range) (size int64, err error) {
 	err = m.withUsable(ctx, id, kindVolume, func(g *group, v volume) error {
 		// The kubelet gives a path of its own for a block volume.

@@ -88,14 +88,20 @@ func (g *group) read(ctx context.Context) error {
 	if s.Name != g.vgName {
 		return fmt.Errorf("the backing files hold volume group %q, not %q", s.Name, g.vgName)
 	}
+	if name, found := halfSwapped(s.Volumes); found {
+		if err := g.lvm().Rename(ctx, oldPrefix+name, name); err != nil {
+			return err
+		}
+		return g.read(ctx)
+	}
 	volumes := map[string]volume{}
 	for _, lv := range s.Volumes {
 		volumes[lv.Name] = volume{Volume: lv, record: parseRecord(lv.Tags)}
 	}
 	g.locked(func() {
 		for name, v := range g.volumes {
-			if _, ok := volumes[name]; !ok && v.kind != "" {
-				v.vanished = true
+			if _, ok := volumes[name]; !ok && v.kind != "" && !v.leftover() {
+				v.vanished, v.swapping = true, false
 				volumes[name] = v
 			}
 		}

@@ -54,6 +54,9 @@ func New(o Options) (*Manager, error) {
 	if o.ClassCleanup == nil {
 		o.ClassCleanup = func(string) params.Cleanup { return params.None }
 	}
+	if o.PendingSize == nil {
+		o.PendingSize = func(context.Context, string) int64 { return 0 }
+	}
 	if o.Changed == nil {
 		o.Changed = func(string) {}
 	}
@@ -171,6 +174,11 @@ func (m *Manager) with(ctx context.Context, id string, use func(*group, volume) 
 	}
 	return m.volumeLocks.do(ctx, v.Name, func() error {
 		g, v, err := m.find(ctx, id)
+		if err == nil && v.swapping {
+			if err = g.reload(ctx); err == nil {
+				g, v, err = m.find(ctx, id)
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,10 @@ import (
 // Stage activates a volume and, unless it is used as a block device, mounts it at path.
 func (m *Manager) Stage(ctx context.Context, id, path string, a Access) error {
 	return m.withUsable(ctx, id, kindVolume, func(g *group, v volume) error {
-		_, err := m.stage(ctx, g, v, path, a)
+		v, err := m.expandOffline(ctx, g, v)
+		if err == nil {
+			_, err = m.stage(ctx, g, v, path, a)
+		}
 		return err
 	})
 }

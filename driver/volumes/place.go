@@ -38,7 +38,7 @@ var reaches = []func(count int64) int64{
 	func(count int64) int64 { return 2 * count },
 }
 
-// placeWhole finds one run for a volume that can only ever grow in place.
+// placeWhole finds one run for a volume that has to move if it cannot grow in place.
 //
 // It leaves room after the volume and after its neighbour, so long as one run keeps half of the free space for
 // large volumes. Past that point it takes the far end of the smallest gap that fits.
@@ -95,6 +95,9 @@ func place(gaps []gap, count int64, whole bool) ([]lvm.Run, error) {
 	return runs, nil
 }
 
+// errMustMove means that a volume can grow, but not where it is.
+var errMustMove = fmt.Errorf("%w: the volume must move to grow, and will when it is next mounted", ErrInUse)
+
 // placeAfter finds more extents for a volume whose last run is given.
 func placeAfter(gaps []gap, last lvm.Run, count int64, whole bool) ([]lvm.Run, error) {
 	var room int64
@@ -104,9 +107,11 @@ func placeAfter(gaps []gap, last lvm.Run, count int64, whole bool) ([]lvm.Run, e
 	switch {
 	case room >= count:
 		return []lvm.Run{{Device: last.Device, Start: last.End(), Count: count}}, nil
+	case whole && longest(gaps) >= last.Count+count:
+		return nil, errMustMove
 	case whole:
-		return nil, fmt.Errorf("%w: the volume must stay contiguous, and needs %s more where %s are free after it; clone it into a larger claim",
-			ErrNoSpace, mebibytes(count), mebibytes(room))
+		return nil, fmt.Errorf("%w: the volume must stay contiguous, and needs %s more where %s are free after it, or %s elsewhere where at most %s are",
+			ErrNoSpace, mebibytes(count), mebibytes(room), mebibytes(last.Count+count), mebibytes(longest(gaps)))
 	default:
 		return place(gaps, count, false)
 	}

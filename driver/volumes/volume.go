@@ -66,6 +66,8 @@ type volume struct {
 	record
 	// vanished means that somebody else removed it. It keeps its extents until it is deleted, as it may be mounted.
 	vanished bool
+	// swapping means that its name may belong to other extents by now. Reading the metadata settles that.
+	swapping bool
 }
 
 // Info describes a volume or a snapshot.
@@ -87,11 +89,14 @@ func parseID(id string) (group, name string, ok bool) {
 	return group, name, group != "" && name != ""
 }
 
+// unwanted reports whether it is half made, half wiped or left over from a move.
+func (v volume) unwanted() bool { return v.state != stateWhole || v.leftover() }
+
 func (v volume) usable(k kind) error {
 	switch {
 	case v.vanished:
 		return fmt.Errorf("logical volume %s has vanished from its group: %w", v.Name, ErrNotFound)
-	case v.kind != k || v.state != stateWhole:
+	case v.kind != k || v.unwanted():
 		return fmt.Errorf("%s is not a whole %s: %w", v.Name, k, ErrNotFound)
 	}
 	return nil

@@ -44,6 +44,7 @@ var mutants = []mutant{
 	{"fakes-expansion", "expansion-grow", []lab.Edit{
 		{File: nodeGo, Old: "n.volumes.Expand(ctx, r.GetVolumeId(), r.GetVolumePath(), sizeRange(r.GetCapacityRange()))",
 			New: "r.GetCapacityRange().GetRequiredBytes(), ctx.Err()"},
+		{File: "driver/volumes/offline.go", Old: "if pending == 0 {", New: "if pending >= 0 {"},
 	}},
 	{"restores-an-empty-snapshot", "snapshot-restore", []lab.Edit{
 		{File: controllerGo, Old: "v, err := c.volumes.Create(ctx, request)", New: "request.Source = \"\"\nv, err := c.volumes.Create(ctx, request)"},

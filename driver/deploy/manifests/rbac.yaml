@@ -4,7 +4,7 @@
   - {apiGroups: [storage.deckhouse.io], resources: [localstorageclasses], verbs: [list, watch]}
   - {apiGroups: [storage.deckhouse.io], resources: [lvmvolumegroups], verbs: [list, watch, patch]}
   - {apiGroups: [storage.deckhouse.io], resources: [lvmvolumegroups/status], verbs: [update]}
-  # provisioner
+  # provisioner; the driver reads the first three too
   - {apiGroups: [""], resources: [persistentvolumes], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, update]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}

@@ -1,0 +1,122 @@
+//go:build linux
+
+package csi_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/plimsoll/plimsoll/driver/params"
+)
+
+// pendingSize stands in for the claims of the server's volumes.
+func (s setup) pendingSize(_ context.Context, id string) int64 {
+	text, _ := os.ReadFile(filepath.Join(s.Dir, "pending-"+path.Base(id)))
+	size, _ := strconv.ParseInt(string(text), 10, 64)
+	return size
+}
+
+// resize does what a user does: it asks for a size, and calls nothing.
+func (d *driver) resize(c claim, size int64) {
+	must(d.t, os.WriteFile(d.path("pending-"+c.name), fmt.Append(nil, size), 0o600))
+}
+
+// hemmedIn makes a mounted volume with data, whose neighbour keeps it from growing to five times its size in place.
+func (d *driver) hemmedIn(c claim) claim {
+	c.name, c.contiguous = "v", true
+	c = d.filled(c)
+	d.create(claim{name: "neighbour", size: 64 * mib, contiguous: true})
+	return c
+}
+
+// wantGrown does what the kubelet does after it has mounted a volume whose claim is being expanded.
+func (d *driver) wantGrown(c claim, size int64) {
+	d.t.Helper()
+	got, err := d.expand(c, size)
+	if must(d.t, err); got != size || d.df(c) < size*8/10 {
+		d.t.Fatalf("the volume has %d bytes and its pod sees %d, want %d", got, d.df(c), size)
+	}
+	d.wantData(c, data)
+}
+
+func (d *driver) awaitNoLeftovers() {
+	d.t.Helper()
+	d.await("only the volume and its neighbour are left", func() bool { return len(d.inLVM()) == 2 })
+	d.wantOnDisk("data", mib)
+}
+
+func TestHemmedInVolumeMovesAtItsNextMount(t *testing.T) {
+	t.Parallel()
+	for _, fs := range []string{"ext4", "xfs", block} {
+		t.Run(fs, func(t *testing.T) {
+			t.Parallel()
+			d := start(t, 4*gib)
+			c := d.hemmedIn(claim{size: 64 * mib, fs: fs})
+			d.resize(c, 5*c.size)
+			_, err := d.expand(c, 5*c.size)
+			wantCode(t, err, codes.FailedPrecondition, "when it is next mounted")
+			if !strings.Contains(d.log(), "refused "+c.id) {
+				t.Fatal("the refusal was not passed on to the claim")
+			}
+			place := d.extents(c)
+			if d.wantData(d.mount(c), data); d.extents(c) != place {
+				t.Fatal("the volume moved under its pod")
+			}
+			d.unmount(c)
+			d.wantGrown(d.mount(c), 5*c.size)
+			d.awaitNoLeftovers()
+		})
+	}
+}
+
+func TestVolumeWithNoRoomAnywhereMountsAtItsOldSize(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	c := d.hemmedIn(claim{size: 64 * mib})
+	d.unmount(c)
+	d.resize(c, 2*gib)
+	d.wantData(d.mount(c), data)
+	_, err := d.expand(c, 2*gib)
+	wantCode(t, err, codes.FailedPrecondition, "no room")
+}
+
+func TestMoveThatIsCutShortKeepsTheDataAndWipesTheOtherCopy(t *testing.T) {
+	t.Parallel()
+	// The script goes on past these lines only at the chosen rename.
+	const at = `case "$*" in lvrename*%s+v*) ;; *) exec $real "$@";; esac` + "\n"
+	for name, script := range map[string]string{
+		"before the renames":  fmt.Sprintf(at, "old"),
+		"between the renames": fmt.Sprintf(at, "new"),
+		"after the renames":   fmt.Sprintf(at, "new") + `$real "$@"` + "\n",
+	} {
+		for _, kill := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", kill=", kill), func(t *testing.T) {
+				t.Parallel()
+				d := start(t, gib)
+				c := d.hemmedIn(claim{size: 8 * mib, fs: block, cleanup: params.RandomFillSinglePass})
+				d.unmount(c)
+				d.resize(c, 320*mib)
+				if kill {
+					d.killIn("lvm", script, func() error { return d.stage(c) })
+				} else { // Every later command fails too, so the driver cannot learn what became of the rename.
+					d.shim("lvm", "[ -e broken ] && exit 5\n"+script+"touch broken; exit 5")
+					wantCode(t, d.stage(c), codes.Internal, "")
+					wantCode(t, d.publish(c, d.target(c), false), codes.Internal, "")
+					must(t, os.Remove(d.path("bin", "lvm")))
+				}
+				d.awaitNoLeftovers()
+				d.wantPasses(1)
+				d.wantGrown(d.mount(c), 320*mib)
+				d.awaitNoLeftovers()
+			})
+		}
+	}
+}
