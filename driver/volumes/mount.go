@@ -18,7 +18,7 @@ import (
 // Stage activates a volume and, unless it is used as a block device, mounts it at path.
 func (m *Manager) Stage(ctx context.Context, id, path string, a Access) error {
 	return m.withUsable(ctx, id, kindVolume, func(g *group, v volume) error {
-		v, err := m.expandOffline(ctx, g, v)
+		v, err := m.expandOffline(ctx, g, v, path)
 		if err == nil {
 			_, err = m.stage(ctx, g, v, path, a)
 		}
@@ -75,10 +75,15 @@ type Publication struct {
 }
 
 // Publish shows a volume at the target. It stages the volume again if that was undone, as by a restart of the node,
-// so that a pod never gets the empty staging folder.
+// so that a pod never gets the empty staging directory.
 func (m *Manager) Publish(ctx context.Context, id string, p Publication) error {
 	return m.with(ctx, id, func(g *group, v volume) error {
 		if err := v.usable(kindVolume); err != nil {
+			return err
+		}
+		// The kubelet does not stage a volume again for a pod that closely follows another.
+		v, err := m.expandOffline(ctx, g, v, p.Staging)
+		if err != nil {
 			return err
 		}
 		d, err := m.stage(ctx, g, v, p.Staging, p.Access)

@@ -1,0 +1,49 @@
+//go:build linux
+
+package csi_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	spec "github.com/container-storage-interface/spec/lib/go/csi"
+	"golang.org/x/sys/unix"
+)
+
+// These are the volumes of Kubernetes' external storage suite, twelve tests at a time.
+func TestOfflineExpansionInACrowdedGroup(t *testing.T) {
+	t.Parallel()
+	for _, fs := range []string{"ext4", "xfs", block} {
+		t.Run(fs, func(t *testing.T) {
+			t.Parallel()
+			d := start(t, 16*gib)
+			var c claim
+			for i := range 12 {
+				c = d.create(claim{name: fmt.Sprint("v", i), size: gib, fs: fs, contiguous: true})
+			}
+			d.write(d.mount(c), data)
+			// The kubelet does not unstage a volume if the next pod comes soon enough.
+			_, err := d.NodeUnpublishVolume(t.Context(), &spec.NodeUnpublishVolumeRequest{VolumeId: c.id, TargetPath: d.target(c)})
+			must(t, err)
+			d.resize(c, 2*gib)
+			must(t, d.publish(c, d.target(c), false))
+			d.wantGrown(c, 2*gib)
+		})
+	}
+}
+
+func TestOfflineExpansionWaitsForAnotherContainerToStart(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	d.withoutResourceCapability()
+	c := d.filled(claim{name: "v", size: 32 * mib})
+	// Until it changes its root, a starting container has a copy of every mount of the node.
+	container, err := unix.OpenTree(unix.AT_FDCWD, d.staging(c), unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	must(t, err)
+	d.unmount(c)
+	d.resize(c, 128*mib)
+	started := background(func() error { time.Sleep(time.Second); return unix.Close(container) })
+	defer func() { must(t, <-started) }()
+	d.wantGrown(d.mount(c), 128*mib)
+}
