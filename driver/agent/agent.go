@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
@@ -82,7 +83,10 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 		WatchesRawSource(source.Func(changes.start)).
 		WithOptions(controller.Workers(4)).
 		Complete(r)
-	if err := errors.Join(err, mgr.Add(manager.RunnableFunc(r.load))); err != nil {
+	if err := errors.Join(err, mgr.Add(manager.RunnableFunc(r.load)), addOrphans(ctx, mgr, store)); err != nil {
+		return err
+	}
+	if _, err := mgr.GetCache().GetInformer(ctx, &storagev1.StorageClass{}); err != nil {
 		return err
 	}
 
@@ -90,11 +94,15 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 	registry := filepath.Join(o.KubeletDir, "plugins_registry", params.DriverName+"-reg.sock")
 	server := csi.NewServer(store, csi.Options{
 		Node: o.Node, Zone: node.Labels[params.ZoneKey], Version: o.Version, ExpansionRefused: claims.refused,
+		Provisional: policies{cache: mgr.GetCache(), live: mgr.GetAPIReader()}.deletes,
 	})
 	parts, ctx := errgroup.WithContext(ctx)
-	parts.Go(func() error { return Serve(ctx, server, socket) })
-	parts.Go(func() error { return Serve(ctx, NewRegistrar(socket, o.Log), registry) })
 	parts.Go(func() error { return mgr.Start(ctx) })
+	// Once it has connected, external-provisioner lets go of retained PersistentVolumes. They must be seen before that.
+	if mgr.GetCache().WaitForCacheSync(ctx) {
+		parts.Go(func() error { return Serve(ctx, server, socket) })
+		parts.Go(func() error { return Serve(ctx, NewRegistrar(socket, o.Log), registry) })
+	}
 	return parts.Wait()
 }
 

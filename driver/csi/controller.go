@@ -49,6 +49,7 @@ func (c *controller) CreateVolume(ctx context.Context, r *spec.CreateVolumeReque
 	if source != nil && request.Source == "" {
 		return nil, invalid("the content source has no id")
 	}
+	request.Provisional = c.Provisional != nil && c.Provisional(ctx, r.GetName(), r.GetParameters())
 	v, err := c.volumes.Create(ctx, request)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Zone may be empty.
 	Node, Zone, Version string
+	// Provisional reports whether a new volume is to be collected if it never gets a PersistentVolume. It may be nil.
+	Provisional func(ctx context.Context, name string, parameters map[string]string) bool
 	// ExpansionRefused is told why a volume stays at its size until its next mount, or longer. It may be nil.
 	ExpansionRefused func(ctx context.Context, id string, cause error)
 }

@@ -49,6 +49,8 @@ type Request struct {
 	// Source is the id of a volume to clone, or of a snapshot to restore if Restore is set.
 	Source  string
 	Restore bool
+	// Provisional lets Collect delete the volume, until it is staged or kept.
+	Provisional bool
 }
 
 // Create makes a volume, or returns the one that an earlier call made.
@@ -63,7 +65,10 @@ func (m *Manager) Create(ctx context.Context, r Request) (Info, error) {
 	}
 	v := volume{
 		Volume: lvm.Volume{Name: volumeName(r.Name), Size: size},
-		record: record{kind: kindVolume, content: blank, class: r.Class.Name, cleanup: r.Class.Cleanup, contiguous: r.Class.Contiguous, source: r.Source},
+		record: record{
+			kind: kindVolume, content: blank, class: r.Class.Name, cleanup: r.Class.Cleanup, contiguous: r.Class.Contiguous,
+			source: r.Source, provisional: r.Provisional,
+		},
 	}
 	same := func(old volume) bool {
 		return r.Size.holds(old.Size) && old.source == r.Source && (old.Pool != "") == r.Class.Thin && old.contiguous == v.contiguous

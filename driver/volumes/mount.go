@@ -37,7 +37,7 @@ func (m *Manager) stage(ctx context.Context, g *group, v volume, path string, a 
 		return d, err
 	}
 	if a.Block {
-		return d, g.update(ctx, &v, func(r *record) { r.content = raw })
+		return d, g.update(ctx, &v, func(r *record) { r.content, r.provisional = raw, false })
 	}
 	if there, err := occupied(path, d); there || err != nil {
 		return d, err
@@ -47,12 +47,15 @@ func (m *Manager) stage(ctx context.Context, g *group, v volume, path string, a 
 	}
 	t := a.filesystemFor(v)
 	if v.content != blank {
+		if err := g.update(ctx, &v, func(r *record) { r.provisional = false }); err != nil {
+			return d, err
+		}
 		return d, t.Attach(ctx, d, path, a.MountOptions, g.growth(ctx, v))
 	}
 	if err := t.Format(ctx, d); err != nil {
 		return d, err
 	}
-	if err := g.update(ctx, &v, func(r *record) { r.content = t }); err != nil {
+	if err := g.update(ctx, &v, func(r *record) { r.content, r.provisional = t, false }); err != nil {
 		return d, err
 	}
 	return d, t.Mount(ctx, d, path, a.MountOptions)

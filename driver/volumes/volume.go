@@ -58,6 +58,8 @@ type record struct {
 	owned int64
 	// growing is set from a clean check of an unmounted ext4 until it has grown.
 	growing bool
+	// provisional is set from creation until the volume is staged, or is known to have a PersistentVolume.
+	provisional bool
 }
 
 // volume is a logical volume.
@@ -145,7 +147,9 @@ func (r *record) numbers() map[string]*int64 {
 	return map[string]*int64{"taken": &r.taken, "passes": &r.passes, "owned": &r.owned}
 }
 
-const contiguousTag, growingTag = "contiguous", "growing"
+func (r *record) flags() map[string]*bool {
+	return map[string]*bool{"contiguous": &r.contiguous, "growing": &r.growing, "provisional": &r.provisional}
+}
 
 func (r *record) tags() (tags []string) {
 	for key, value := range r.texts() {
@@ -158,11 +162,10 @@ func (r *record) tags() (tags []string) {
 			tags = append(tags, key+"="+strconv.FormatInt(*value, 10))
 		}
 	}
-	if r.contiguous {
-		tags = append(tags, contiguousTag)
-	}
-	if r.growing {
-		tags = append(tags, growingTag)
+	for key, set := range r.flags() {
+		if *set {
+			tags = append(tags, key)
+		}
 	}
 	slices.Sort(tags)
 	return tags
@@ -170,7 +173,10 @@ func (r *record) tags() (tags []string) {
 
 // parseRecord ignores tags that it does not know, and reads a malformed value as empty.
 func parseRecord(tags []string) record {
-	r := record{contiguous: slices.Contains(tags, contiguousTag), growing: slices.Contains(tags, growingTag)}
+	var r record
+	for key, set := range r.flags() {
+		*set = slices.Contains(tags, key)
+	}
 	texts, numbers := r.texts(), r.numbers()
 	for _, tag := range tags {
 		key, value, _ := strings.Cut(tag, "=")

@@ -51,6 +51,8 @@ spec:
             - --node-deployment
             - --node-deployment-immediate-binding=false
             - --strict-topology
+            # The driver needs the claim to learn a new volume's reclaim policy.
+            - --extra-create-metadata
             - --default-fstype=ext4
             - --timeout=60s
             # After a write conflict it leaves its finalizer on a restored snapshot until this comes round.
