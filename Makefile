@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 DRIVER_PROGRAM := bin/plimsoll-driver-linux-$(shell go env GOARCH)
 SHELL_SCRIPTS := .ci/run $(wildcard scripts/*.sh test/vm/*.sh test/vm/guest/*.sh)
 
-.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults mutants \
+.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults test-drivers mutants \
 	generate lint release nightly site engine FORCE
 .NOTPARALLEL:
 
@@ -47,6 +47,10 @@ test-vm: build ## Run plimsoll on Docker, cgroup v2 and device-mapper, not as ro
 
 test-faults: images ## Interrupt and break real runs, and check what they leave
 	go test -count=1 -timeout 60m ./test/faults
+
+test-drivers: images ## Check the verdicts on other drivers and clusters, and the library example
+	go test -count=1 -timeout 60m -v ./test/drivers
+	go test -C examples/library -count=1 ./...
 
 mutants: images ## Show that the checks catch broken drivers
 	go run ./test/mutants

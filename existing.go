@@ -30,7 +30,7 @@ func (j *job) reach(ctx context.Context) (*kube.Client, *target.Cluster, error) 
 	}
 	c := &target.Cluster{}
 	c.Features.MarkUnsupported("it would change the default class, which other people's claims use", feature.DefaultClass)
-	c.Features.MarkUnsupported("it would fill a node's disk", feature.DiskPressure)
+	c.Features.MarkUnsupported("it would put a node under disk pressure", feature.DiskPressure)
 	c.Features.MarkUnsupported("it needs access to the nodes, which only a cluster that Plimsoll made gives",
 		feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction)
 	for _, f := range Allowable() {

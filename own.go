@@ -115,8 +115,7 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	}
 	c := &target.Cluster{Disposable: true, NodeExecutor: kind, SharedDir: clusters.SharedDir}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
-	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction)
-	c.Features.MarkUnsupported("kind's nodes share the host's disk, so their kubelets have no disk threshold to cross", feature.DiskPressure)
+	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)
 	var controlPlane corev1.Node
 	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
 		return nil, err

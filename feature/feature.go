@@ -33,7 +33,7 @@ const (
 	Pressure Feature = "pressure"
 	// QuickEviction is a node whose kubelet samples volumes every second.
 	QuickEviction Feature = "quick-eviction"
-	// DiskPressure is a kubelet that evicts for node disk pressure, at a threshold within reach.
+	// DiskPressure allows putting a node under disk pressure.
 	DiskPressure Feature = "disk-pressure"
 	HugePages    Feature = "huge-pages"
 )

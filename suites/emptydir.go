@@ -23,7 +23,7 @@ const (
 )
 
 func emptyDirChecks() []Check {
-	return slices.Concat(emptyDirLifeChecks(), emptyDirDirectoryChecks(), emptyDirMediumChecks(), emptyDirMemoryChecks(), emptyDirEvictionChecks())
+	return slices.Concat(emptyDirLifeChecks(), emptyDirDirectoryChecks(), emptyDirMediumChecks(), emptyDirMemoryChecks(), emptyDirEvictionChecks(), emptyDirPressureChecks())
 }
 
 // writeZeros is a command that writes that many MiB to a file in the directory.

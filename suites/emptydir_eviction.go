@@ -11,15 +11,10 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
-	"github.com/plimsoll/plimsoll/target"
 )
 
-const (
-	// evictionTakes covers an eviction at the kubelet's default period, behind others.
-	evictionTakes = 170 * time.Second
-	// pressureLingers covers the five minutes for which a node keeps its DiskPressure condition.
-	pressureLingers = 7 * time.Minute
-)
+// evictionTimeout covers an eviction at the kubelet's default period, behind others.
+const evictionTimeout = 170 * time.Second
 
 // escapeTheWalk puts in three volumes what does not count as over 16 KiB, and then in a fourth what does.
 // Directories take no blocks on some filesystems, and there a file stands in for them.
@@ -38,7 +33,7 @@ func emptyDirEvictionChecks() []Check {
 		Description:  "A pod that outgrows its emptyDir's sizeLimit on disk is evicted and fails, with a message that names the volume and the limit.",
 		Subject:      kubernetes,
 		Features:     features{feature.Pressure},
-		ExtraTimeout: evictionTakes,
+		ExtraTimeout: evictionTimeout,
 		Run: func(t *T) {
 			pod := pods.Create(t, pods.EmptyDir(onDisk, "20Mi"), writes30MiB, onQuickNode(t))
 
@@ -56,7 +51,7 @@ func emptyDirEvictionChecks() []Check {
 		Note:         "Half a minute is only typical. A write that just misses a sample goes unnoticed for one to two minutes.",
 		Subject:      kubernetes,
 		Features:     features{feature.Pressure},
-		ExtraTimeout: evictionTakes,
+		ExtraTimeout: evictionTimeout,
 		Run: func(t *T) {
 			const margin = 20 * time.Second // For the write itself, the kubelet's own work and the event's delivery.
 			pod := pods.Create(t, pods.EmptyDir(onDisk, "20Mi"), writes30MiB)
@@ -73,7 +68,7 @@ func emptyDirEvictionChecks() []Check {
 		Description:  "Only allocated blocks count toward a sizeLimit, those of directories too, and only when they exceed it: holes and unlinked files do not.",
 		Subject:      kubernetes,
 		Features:     features{feature.Pressure},
-		ExtraTimeout: evictionTakes,
+		ExtraTimeout: evictionTimeout,
 		Run: func(t *T) {
 			pod := pods.New(t, pods.Script(escapeTheWalk+pods.UntilEvicted), onQuickNode(t))
 			for _, path := range []string{"/sparse", "/unlinked", "/exact", "/directories"} {
@@ -92,7 +87,7 @@ func emptyDirEvictionChecks() []Check {
 		Description:  "An emptyDir on disk counts toward the pod's total ephemeral-storage limit, with no sizeLimit of its own.",
 		Subject:      kubernetes,
 		Features:     features{feature.Pressure},
-		ExtraTimeout: evictionTakes,
+		ExtraTimeout: evictionTimeout,
 		Run: func(t *T) {
 			pod := pods.Create(t, pods.EmptyDir(onDisk, ""), pods.Limit(corev1.ResourceEphemeralStorage, "20Mi"), writes30MiB, onQuickNode(t))
 
@@ -101,53 +96,11 @@ func emptyDirEvictionChecks() []Check {
 			fixtures.Equal(t, "the pod's message", pod.Status.Message,
 				"Pod ephemeral local storage usage exceeds the total limit of containers 20Mi. ")
 		},
-	}, {
-		ID:           "emptydir-node-pressure",
-		Description:  "When a node runs short of disk, a pod with a full emptyDir is evicted before one that is larger in all else.",
-		Subject:      kubernetes,
-		Features:     features{feature.Pressure, feature.DiskPressure},
-		Exclusive:    WholeCluster,
-		ExtraTimeout: 2*evictionTakes + pressureLingers,
-		Run: func(t *T) {
-			const step = 256 * mebibyte
-			node := t.Cluster.Workers[0]
-			logger := pods.Run(t, pods.OnNode(node), pods.Script("seq 50000; "+pods.UntilEvicted))
-			filler := pods.Run(t, pods.OnNode(node), pods.EmptyDir(onDisk, ""), pods.Script(pods.UntilEvicted))
-			slow := t.Within(pods.EvictionBound(node) + t.WaitTimeout)
-
-			// Pods are ranked by their last sample, so the volume must be seen nearly full before the node is.
-			most := nodes.DiskHeadroom(t, node) - step
-			t.Expect(most > step, "the node to be well clear of disk pressure", "room for %d bytes", most+step)
-			pods.Sh(t, filler, `fallocate -l "$1" /data/most`, fmt.Sprint(most))
-			slow.Poll(fmt.Sprintf("the kubelet to count %d bytes for the pod", most), func() (string, bool) {
-				used := nodes.SampledStorage(t, filler)
-				return fmt.Sprint(used), used >= most
-			})
-			t.Defer(func(t *T) { awaitNoDiskPressure(t, node, filler) })
-			pods.Sh(t, filler, `fallocate -l "$1" /data/rest`, fmt.Sprint(2*step))
-
-			first := slow.AwaitEvent(filler, corev1.EventTypeWarning, pods.EvictedReason, "low on resource: ephemeral-storage").Object
-			for _, event := range t.Events(logger) {
-				t.Expect(event.Reason != pods.EvictedReason || first.FirstTimestamp.Before(&event.FirstTimestamp),
-					"the pod with the emptyDir to be evicted first", "the other pod evicted at %s", event.FirstTimestamp)
-			}
-		},
 	}}
 }
 
 func overSizeLimit(volume, limit string) string {
 	return fmt.Sprintf("Usage of EmptyDir volume %q exceeds the limit %q. ", volume, limit)
-}
-
-// awaitNoDiskPressure frees the node's disk, and waits until the node takes other checks' pods again.
-func awaitNoDiskPressure(t *T, node target.Node, filler *corev1.Pod) {
-	t.DeleteAndWait(filler)
-	object := nodes.Get(t, node.Name)
-	t.Within(pressureLingers).Await(object, "to be free of disk pressure", func() bool {
-		return !slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
-			return c.Type == corev1.NodeDiskPressure && c.Status == corev1.ConditionTrue
-		})
-	})
 }
 
 // onQuickNode pins the pod to the node whose kubelet samples every second, if there is one.

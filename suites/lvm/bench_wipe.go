@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	smallVolume, largeVolume = "64Mi", "1Gi"
+	smallVolume = "64Mi"
 	// wipeTimeout allows for three passes over the large volume on a slow disk.
 	wipeTimeout = 5 * time.Minute
 	// markScript writes $1 at the start, in the middle and in the last block of device $2, which has $3 blocks.
@@ -60,6 +60,8 @@ type wipes struct {
 	*bench.B
 	bench.Watchers
 	kind v1alpha1.VolumeType
+	// largeVolume is the size of the larger volumes.
+	largeVolume string
 	// methods lists the cleanups that a class of this type may have.
 	methods []params.Cleanup
 	group   *v1alpha1.LVMVolumeGroup
@@ -70,6 +72,7 @@ func runWipe(b *bench.B) {
 	r := bench.NewWatchers(b.T)
 	random := []params.Cleanup{params.RandomFillSinglePass, params.RandomFillThreePass}
 	thick := &wipes{B: b, Watchers: r, kind: v1alpha1.Thick, methods: append(random, params.Discard)}
+	thick.largeVolume = thick.chooseLargeVolume()
 	thick.timeFills()
 	thick.timeReclaims()
 	thick.timeBinding()
@@ -77,9 +80,39 @@ func runWipe(b *bench.B) {
 		b.Notef("Thin is left out: %s.", why)
 		return
 	}
-	thin := &wipes{B: b, Watchers: r, kind: v1alpha1.Thin, methods: random}
+	thin := &wipes{B: b, Watchers: r, kind: v1alpha1.Thin, methods: random, largeVolume: thick.largeVolume}
 	thin.timeFills()
 	thin.timeReclaims()
+}
+
+// chooseLargeVolume is 1Gi, unless this is a default run on a disk too slow to fit that in.
+func (w *wipes) chooseLargeVolume() (size string) {
+	if w.Options.Full {
+		return "1Gi"
+	}
+	w.inNewGroup(func() {
+		fill := w.fill(w.volume(w.class(params.None), "128Mi"), nil, wire.MethodCeiling)
+		speed := inMebibytes(fill.Bytes) / fill.Seconds
+		if size = largestThatFits(speed, w.Has(thinPools)); size != "1Gi" {
+			w.Notef("The large volumes are of %s and not 1Gi, as the disk writes only %.0f MiB/s. --full always uses 1Gi.", size, speed)
+		}
+	})
+	return size
+}
+
+// largestThatFits keeps a default run's writes to about a minute, at a speed in MiB/s.
+func largestThatFits(speed float64, withThin bool) string {
+	writes := 25.0 // Of the large volume's size, over all Thick trials.
+	if withThin {
+		writes += 20
+	}
+	switch room := 60 * speed / writes; {
+	case room >= 1024:
+		return "1Gi"
+	case room >= 256:
+		return "256Mi"
+	}
+	return "128Mi"
 }
 
 // inNewGroup gives steps an empty group, and removes it afterwards. That bounds the disk in use, and what a scan must read.
@@ -138,7 +171,7 @@ func (w *wipes) fill(claim *corev1.PersistentVolumeClaim, holder *corev1.Pod, me
 
 func (w *wipes) timeFills() {
 	w.inNewGroup(func() {
-		class, sizes := w.class(params.None), []string{smallVolume, largeVolume}
+		class, sizes := w.class(params.None), []string{smallVolume, w.largeVolume}
 		claims := []*corev1.PersistentVolumeClaim{w.volume(class, sizes[0]), w.volume(class, sizes[1])}
 		var holder *corev1.Pod
 		if w.kind == v1alpha1.Thin {
@@ -199,7 +232,7 @@ type deletionCase struct {
 func (w *wipes) timeReclaims() {
 	var all []deletionCase
 	// The large ones first, while the group has room for each in one piece.
-	for _, size := range []string{largeVolume, smallVolume} {
+	for _, size := range []string{w.largeVolume, smallVolume} {
 		for _, method := range w.methods {
 			all = append(all, deletionCase{method, size, w.NewTimedSeries("reclaim", reports.Milliseconds, w.labels(string(method), size))})
 		}
@@ -258,7 +291,7 @@ func (w *wipes) timeBinding() {
 	bound := w.NewTimedSeries("bound-during-wipe", reports.Milliseconds, nil)
 	for range reclaimRounds(w.Options) {
 		w.inNewGroup(func() {
-			wiped, class := w.volume(w.class(params.RandomFillThreePass), largeVolume), w.class(params.None)
+			wiped, class := w.volume(w.class(params.RandomFillThreePass), w.largeVolume), w.class(params.None)
 			pvc.CreateBound(w.T, class, bench.SmallClaim(w.T))
 			bench.RequestDeletion(w.T, wiped)
 			w.Volumes.First(w.T, wiped.Name, "to release its volume", func(v *corev1.PersistentVolume) bool {

@@ -20,3 +20,15 @@ func TestFillOrderVariesAndEndsWithDiscard(t *testing.T) {
 		t.Errorf("only %q ever came first", sets.List(firsts))
 	}
 }
+
+func TestASlowDiskGetsSmallerVolumes(t *testing.T) {
+	for _, c := range []struct {
+		speed float64
+		thin  bool
+		want  string
+	}{{2000, true, "1Gi"}, {500, false, "1Gi"}, {500, true, "256Mi"}, {100, true, "128Mi"}} {
+		if got := largestThatFits(c.speed, c.thin); got != c.want {
+			t.Errorf("%+v gets %s", c, got)
+		}
+	}
+}

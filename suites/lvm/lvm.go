@@ -23,7 +23,7 @@ import (
 const lvmFile = pods.DataDir + "/file"
 
 func lvmChecks() []Check {
-	return slices.Concat(lvmVolumeChecks(), lvmSafetyChecks(), lvmCrashChecks(), lvmPlacementChecks(), lvmCapacityChecks())
+	return slices.Concat(lvmVolumeChecks(), lvmGrowthChecks(), lvmSnapshotChecks(), lvmSafetyChecks(), lvmCrashChecks(), lvmPlacementChecks(), lvmCapacityChecks())
 }
 
 func mebibytes(n int64) pvc.Option {

@@ -105,6 +105,7 @@ func TestFaultsOnARunningCluster(t *testing.T) {
 			t.Errorf("exit code %d %s, with evidence %v", results.ExitCode(), results.Error, ours[0].Evidence)
 		}
 	})
+	t.Run("the driver is killed before its volumes have PersistentVolumes", func(t *testing.T) { collectsOnlyTheOrphan(t, c) })
 	t.Run("the API server restarts", func(t *testing.T) {
 		c.leavesClusterAsFound(t)
 		p, out := run(t, some)

@@ -50,19 +50,21 @@ type Lab struct {
 	display   *progress.Display
 }
 
-// With makes a cluster, calls use, and removes the cluster. Reports go in directorys of out.
-func With(ctx context.Context, out string, display *progress.Display, use func(*Lab) error) error {
-	l := &Lab{name: fmt.Sprintf("plimsoll-lab-%d", os.Getpid()), out: out, display: display}
+// With makes a cluster as o says, calls use, and removes the cluster. Reports go in directories of o.Out.
+func With(ctx context.Context, o plimsoll.Options, use func(*Lab) error) (err error) {
+	o.Name = fmt.Sprintf("plimsoll-lab-%d", os.Getpid())
 	cache, err := images.CacheDir()
 	if err != nil {
 		return err
 	}
-	cluster, err := plimsoll.Up(ctx, plimsoll.Options{Name: l.name, Out: out, Progress: display})
+	cluster, err := plimsoll.Up(ctx, o)
 	if err != nil {
 		return err
 	}
 	cluster.Release()
-	return errors.Join(use(l), clusters.Remove(context.WithoutCancel(ctx), cache, l.name, display))
+	// Deferred, since a test may end inside use.
+	defer func() { err = errors.Join(err, clusters.Remove(context.WithoutCancel(ctx), cache, o.Name, o.Progress)) }()
+	return use(&Lab{name: o.Name, out: o.Out, display: o.Progress})
 }
 
 // Install puts the driver with the given edits, which may be none, on the cluster.

@@ -53,7 +53,7 @@ func run(only string, all bool) error {
 	display := progress.New(os.Stderr)
 	var table strings.Builder
 	escaped := 0
-	err = lab.With(ctx, "out/mutants", display, func(l *lab.Lab) error {
+	err = lab.With(ctx, plimsoll.Options{Out: "out/mutants", Progress: display}, func(l *lab.Lab) error {
 		sound, err := l.Run(ctx, "sound", focus(chosen...))
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func main() {
 	ctx, stop := command.Interruptible(context.Background())
 	display := progress.New(os.Stderr)
 	var s session
-	err := lab.With(ctx, out, display, func(l *lab.Lab) (err error) {
+	err := lab.With(ctx, plimsoll.Options{Out: out, Progress: display}, func(l *lab.Lab) (err error) {
 		s.Lab = l
 		for _, p := range parts {
 			err = errors.Join(err, p.run(&s, ctx))
