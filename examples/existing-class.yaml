@@ -1,5 +1,5 @@
 # A driver that is already installed, in the format of Kubernetes' own -storage.testdriver flag.
-# Put in your own names, and declare only what the driver does:
+# `plimsoll probe` writes such a file. Or put in your own names, and declare only what the driver does:
 #
 #   plimsoll run --kubeconfig ~/.kube/config --driver examples/existing-class.yaml
 StorageClass:

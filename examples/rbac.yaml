@@ -1,8 +1,8 @@
-# What `plimsoll run --kubeconfig` and `plimsoll clean` need. Apply it, then bind it:
+# What `plimsoll run`, `probe` and `clean` need with --kubeconfig. Apply it, then bind it:
 #
 #   kubectl create clusterrolebinding plimsoll --clusterrole plimsoll --user NAME
 #
-# A run makes its own namespaces, so the role holds in every namespace. It can start
+# A run creates its own namespaces, so the role holds in every namespace. It can start
 # and enter any pod there: give it only to someone you would trust as an administrator.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
