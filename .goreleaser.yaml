@@ -25,6 +25,7 @@ archives:
       - CHANGELOG.md
       - docs/*
       - examples/*.yaml
+      - examples/library/*.go
       - examples/hostpath/*.yaml
       - examples/hostpath/manifests/*
       - {src: bin/THIRD-PARTY-LICENSES, strip_parent: true}

@@ -12,7 +12,7 @@ inputs:
   skip:
     description: Leave out the ids that match this regular expression.
   require:
-    description: A profile in which an unsupported check is a failure.
+    description: A profile in which the driver must be tested.
   full:
     description: Take the full number of benchmark samples.
     default: "false"
@@ -23,7 +23,7 @@ inputs:
   baseline:
     description: The path of an earlier results.json. A regression from it fails the step.
   out:
-    description: The folder for the reports.
+    description: The directory for the reports.
     default: plimsoll-out
   artifact:
     description: The name of the uploaded reports, unique in the workflow run. Empty uploads nothing.
@@ -53,7 +53,7 @@ runs:
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
         name: ${{ inputs.artifact }}
-        # By name, so that a kubeconfig in that folder is never uploaded.
+        # By name, so that a kubeconfig in that directory is never uploaded.
         path: |
           ${{ inputs.out }}/results.json
           ${{ inputs.out }}/junit.xml

@@ -132,7 +132,9 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	}
 	s, err := j.discover(ctx, api, c, defaults{
 		image: cmp.Or(kind.Config.Images.Busybox, images.Busybox), claimSize: resource.MustParse("64Mi"),
-		waitTimeout: time.Minute, parallel: min(6*runtime.NumCPU(), 32),
+		// A provisioner that serves a claim in seconds, one at a time, keeps the last of a dozen checks waiting for a minute.
+		waitTimeout: cmp.Or(min(j.driver.file().WaitTimeout, time.Minute), 3*time.Minute),
+		parallel:    min(6*runtime.NumCPU(), 32),
 	})
 	if err == nil && most > 0 {
 		if most < s.limits.Parallel {

@@ -119,7 +119,7 @@ func (c *Cluster) sweep(ctx context.Context) error {
 	return c.privileged(ctx, nil, `"$1" sweep --owner "$2"; find "$3" -mindepth 1 -delete`)
 }
 
-// privileged runs a script in a container of its own, with the helper, the owner and the shared folder as its arguments.
+// privileged runs a script in a container of its own, with the helper, the owner and the shared directory as its arguments.
 func (c *Cluster) privileged(ctx context.Context, flags []string, script string) error {
 	_, err := c.Engine.Run(ctx, slices.Concat([]string{"run", "--rm", "--privileged", "--network", "none"}, flags, []string{
 		"--volume", c.dir + ":/state", "--entrypoint", "sh", c.NodeImage,

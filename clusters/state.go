@@ -22,10 +22,10 @@ const DefaultName = "plimsoll"
 // BundledDriver is the bundled driver's name in a Record. It marks its own loop devices.
 const BundledDriver = "lvm"
 
-// Where each node finds the two folders of the cluster's state.
+// Where each node finds the two directories of the cluster's state.
 const (
 	filesMount = "/plimsoll/files"
-	// SharedDir is one folder that every node sees.
+	// SharedDir is one directory that every node sees.
 	SharedDir = "/plimsoll/shared"
 	// ownerMount, followed by the owner, is a mount whose name shows in the engine's account of a node.
 	ownerMount = "/plimsoll/owner-"
@@ -114,7 +114,7 @@ func writeRecord(dir string, r Record) error {
 	if err != nil {
 		return err
 	}
-	// Only this user may reach the kubeconfig, and the shared folder that pods write to as root.
+	// Only this user may reach the kubeconfig, and the shared directory that pods write to as root.
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

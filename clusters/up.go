@@ -145,7 +145,7 @@ func (c *Cluster) waitingFor(why string) {
 	}
 }
 
-// stateFile is a file in the folder that the nodes mount.
+// stateFile is a file in the directory that the nodes mount.
 type stateFile struct{ path, text string }
 
 func (c *Cluster) writeState(binary string) error {

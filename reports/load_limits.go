@@ -39,12 +39,14 @@ type container struct {
 func resultsContainers() *container {
 	type fields = map[string]*container
 	verdicts := &container{limit: maxNames, noun: "verdicts"}
+	notes := &container{limit: maxDetails, noun: "notes"}
 	return &container{fields: fields{
+		"notes":        notes,
 		"command":      {limit: maxNames, noun: "words in its command"},
 		"capabilities": {limit: maxNames, noun: "capabilities"},
 		"verdicts":     {fields: fields{"subjects": verdicts, "profiles": verdicts}},
 		"checks": {limit: maxChecks, noun: "checks", element: &container{fields: fields{
-			"notes":    {limit: maxDetails, noun: "notes"},
+			"notes":    notes,
 			"evidence": {limit: maxDetails, noun: "pieces of evidence"},
 		}}},
 		"benchmarks": {limit: maxSeries, noun: "series", element: &container{fields: fields{

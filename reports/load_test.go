@@ -58,7 +58,7 @@ func TestSavedFilesStillOpen(t *testing.T) {
 }
 
 func TestSaveAndLoad(t *testing.T) {
-	r, dir := failing(), filepath.Join(t.TempDir(), "new", "folder")
+	r, dir := failing(), filepath.Join(t.TempDir(), "new", "directory")
 	must(t, Save(dir, r))
 	if diff := cmp.Diff(failing(), r); diff != "" {
 		t.Errorf("Save changed its argument:\n%s", diff)

@@ -13,7 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// The files in an output folder.
+// The files in an output directory.
 const (
 	ResultsFile  = "results.json"
 	JUnitFile    = "junit.xml"
@@ -82,7 +82,7 @@ func spareSources(dir string, runs []*Results) error {
 		}
 		for _, r := range runs {
 			if source, err := os.Stat(r.Source); err == nil && os.SameFile(source, target) {
-				return fmt.Errorf("rendering into %s would overwrite the input %s: choose another folder", dir, r.Source)
+				return fmt.Errorf("rendering into %s would overwrite the input %s: choose another directory", dir, r.Source)
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func spareSources(dir string, runs []*Results) error {
 
 func makeDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return fmt.Errorf("cannot make the output folder: %w", err)
+		return fmt.Errorf("cannot make the output directory: %w", err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/progress"
@@ -63,7 +64,7 @@ func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 		r.report(item, func() Outcome {
 			outcome := Outcome{Check: item.Entry(reports.Unsupported, why), Observed: reports.Unsupported}
 			if r.required(item, items) {
-				outcome.Check = item.Entry(reports.Failed, fmt.Sprintf("profile %s is required, but %s", item.Profile, why))
+				return failRequired(outcome)
 			}
 			return outcome
 		})
@@ -71,18 +72,26 @@ func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(r.awaitLoss(ctx)) }()
-	owners := newOwners(runnable)
+	owners, tallies := newOwners(runnable), newTallies(r.Required, runnable)
 	schedule(ctx, runnable, r.Limits, func(item Item, release func()) {
-		defer owners.settle(item, Outcome{})
+		// Others may wait for this item, also if Wrap skips it.
+		raw := Outcome{Check: item.Entry(reports.Skipped, FilteredOut)}
+		settle := sync.OnceFunc(func() {
+			owners.settle(item, raw)
+			tallies.count(item, raw.Status)
+			release()
+		})
+		defer settle()
 		r.report(item, func() Outcome {
-			outcome := r.runOne(ctx, item)
-			if outcome.leftBehind != nil && item.StorageBudget.Claims > 0 && r.Limits.Claims > 0 && ctx.Err() == nil {
-				stop(fmt.Errorf("%w, as %s left storage behind: %w", errOverCap, item.ID, outcome.leftBehind))
+			raw = r.runOne(ctx, item)
+			if raw.leftBehind != nil && item.StorageBudget.Claims > 0 && r.Limits.Claims > 0 && ctx.Err() == nil {
+				stop(fmt.Errorf("%w, as %s left storage behind: %w", errOverCap, item.ID, raw.leftBehind))
 			}
-			owners.settle(item, outcome)
-			release() // The owner of its fault may still be waiting for a turn.
-			outcome = owners.attribute(ctx, item, outcome)
-			outcome.Observed = outcome.Status
+			settle() // What its verdict depends on may still be waiting for a turn.
+			outcome := owners.attribute(ctx, item, raw)
+			if outcome.Observed = outcome.Status; outcome.Status == reports.Unsupported && tallies.untested(ctx, item) {
+				return failRequired(outcome)
+			}
 			return outcome
 		})
 	})

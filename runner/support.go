@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/plimsoll/plimsoll/feature"
-	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/target"
 )
 
@@ -43,19 +42,4 @@ func (r *Runner) UnsupportedReason(item Item) string {
 		return fmt.Sprintf("it holds %d claims of %s in all, more than the configured limits allow", budget.Claims, &size)
 	}
 	return ""
-}
-
-// required reports whether an item that cannot run fails a required profile. What is optional and absent does
-// not, unless the profile would then say nothing of the driver. What permissions, caps or the host keep from running does.
-func (r *Runner) required(item Item, all []Item) bool {
-	if !slices.Contains(r.Required, item.Profile) {
-		return false
-	}
-	offered, needs := &r.Run.Cluster.Features, item.FeaturesOn(r.Run.Cluster)
-	if offered.UnsupportedReason(needs...) == "" || offered.Untestable(needs...) {
-		return true
-	}
-	return !slices.ContainsFunc(all, func(other Item) bool {
-		return other.Profile == item.Profile && (other.Subject == reports.Driver || item.Subject != reports.Driver) && r.UnsupportedReason(other) == ""
-	})
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The body of action.yml. Each input NAME arrives as INPUT_NAME; paths are relative to the caller's folder.
+# The body of action.yml. Each input NAME arrives as INPUT_NAME; paths are relative to the caller's directory.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 out=${INPUT_OUT:-plimsoll-out}

@@ -30,7 +30,7 @@ as_root() {
 # digest names a cache entry after its standard input.
 digest() { sha256sum | cut -c1-16; }
 
-# scratch makes the folder $work under $1, and on exit ends this shell's jobs and removes it.
+# scratch makes the directory $work under $1, and on exit ends this shell's jobs and removes it.
 scratch() {
 	mkdir -p "$1"
 	work=$(mktemp -d "$1/tmp.XXXXXX")

@@ -19,7 +19,7 @@ import (
 	"github.com/plimsoll/plimsoll/progress"
 )
 
-// artifact is a file or folder that is cached under a hash of all its inputs.
+// artifact is a file or directory that is cached under a hash of all its inputs.
 // Each is finished on its own, which is how an interrupted build resumes.
 type artifact struct {
 	// kind and ext stand before and after the key in the file's name.
@@ -33,7 +33,7 @@ type artifact struct {
 
 // job is one making of an artifact.
 type job struct {
-	// out is the path to write, and scratch a folder that is removed afterwards.
+	// out is the path to write, and scratch a directory that is removed afterwards.
 	out, scratch string
 	inputs       []string
 	task         *progress.Task

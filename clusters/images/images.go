@@ -68,12 +68,12 @@ func CacheDir() (string, error) {
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("%w: set PLIMSOLL_CACHE to a folder for images", err)
+			return "", fmt.Errorf("%w: set PLIMSOLL_CACHE to a directory for images", err)
 		}
 		dir = filepath.Join(base, "plimsoll")
 	}
 	if err := os.MkdirAll(filepath.Join(dir, "images"), 0o755); err != nil {
-		return "", fmt.Errorf("%w: set PLIMSOLL_CACHE to a folder that you can write to", err)
+		return "", fmt.Errorf("%w: set PLIMSOLL_CACHE to a directory that you can write to", err)
 	}
 	return filepath.Abs(dir)
 }

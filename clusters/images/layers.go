@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
@@ -101,7 +101,7 @@ func (l plainLayer) Size() (int64, error) {
 	return info.Size(), nil
 }
 
-// entry is one member of a layer: a copy of a file, a text, a link, or, with none of these, a folder.
+// entry is one member of a layer: a copy of a file, a text, a link, or, with none of these, a directory.
 type entry struct {
 	path             string
 	file, text, link string
@@ -109,7 +109,7 @@ type entry struct {
 	mode int64
 }
 
-// writeLayer writes entries, and the folders above them, as a tar file.
+// writeLayer writes entries, and the directories above them, as a tar file.
 func writeLayer(out string, entries ...entry) error {
 	return create(out, func(w io.Writer) error {
 		archive := tar.NewWriter(w)

@@ -36,7 +36,7 @@ func runNode(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
 	flags.StringVar(&o.Owner, "owner", "", "the cluster's id, which marks the kernel devices (required)")
 	flags.StringVar(&o.Node, "node", "", "this node's name (required)")
-	flags.StringVar(&o.KubeletDir, "kubelet-dir", "/var/lib/kubelet", "the kubelet's root folder")
+	flags.StringVar(&o.KubeletDir, "kubelet-dir", "/var/lib/kubelet", "the kubelet's root directory")
 	config, err := parse(flags, args[1:])
 	if err != nil {
 		return err

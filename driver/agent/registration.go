@@ -10,7 +10,7 @@ import (
 	"github.com/plimsoll/plimsoll/driver/params"
 )
 
-// registrar answers the kubelet, which calls each socket that appears in its plugins_registry folder.
+// registrar answers the kubelet, which calls each socket that appears in its plugins_registry directory.
 type registrar struct {
 	registration.UnimplementedRegistrationServer
 	endpoint string

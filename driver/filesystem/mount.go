@@ -74,7 +74,7 @@ func Bind(source, target string, readOnly bool) error {
 	return nil
 }
 
-// Cover puts an empty, read-only filesystem on a folder that has no mount. Whenever a later mount on top of it is
+// Cover puts an empty, read-only filesystem on a directory that has no mount. Whenever a later mount on top of it is
 // away, a write there fails, and does not land on the node's own disk.
 func Cover(path string) error {
 	mounted, err := mountinfo.Mounted(path)

@@ -96,7 +96,7 @@ func (c *Client) shell(group string, devices []string) *shell {
 	return c.shells[group]
 }
 
-// link is the name by which LVM knows a device. It lists a folder of such links, and not the far larger /dev.
+// link is the name by which LVM knows a device. It lists a directory of such links, and not the far larger /dev.
 func (c *Client) link(device string) string {
 	return filepath.Join(c.dir, "dev", strings.TrimPrefix(device, "/dev/"))
 }

@@ -26,7 +26,7 @@ const (
 	GiB = int64(1) << 30
 )
 
-// Sandbox returns a new owner and a folder. The owner's devices and the mounts in the folder end with the test.
+// Sandbox returns a new owner and a directory. The owner's devices and the mounts in the directory end with the test.
 func Sandbox(t testing.TB) (owner, dir string) {
 	t.Helper()
 	if testing.Short() {
@@ -47,7 +47,7 @@ func Sandbox(t testing.TB) (owner, dir string) {
 	return owner, dir
 }
 
-// SmallDisk mounts a new ext4 of the given size on a folder in owner's sandbox.
+// SmallDisk mounts a new ext4 of the given size on a directory in owner's sandbox.
 func SmallDisk(t testing.TB, owner, dir string, size int64) {
 	t.Helper()
 	d, err := loop.EnsureFile(naming.Tag(owner, "disk", dir), filepath.Clean(dir)+".disk", size)

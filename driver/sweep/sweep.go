@@ -137,11 +137,11 @@ func removeTop(devices []device) error {
 	return errors.Join(errs...)
 }
 
-// removeLinks removes the folders of links that LVM keeps in /dev for each group.
+// removeLinks removes the directories of links that LVM keeps in /dev for each group.
 func removeLinks(owner string) error {
-	folders, err := filepath.Glob("/dev/" + naming.Prefix(owner) + "*")
-	for _, folder := range folders {
-		err = errors.Join(err, os.RemoveAll(folder))
+	directories, err := filepath.Glob("/dev/" + naming.Prefix(owner) + "*")
+	for _, directory := range directories {
+		err = errors.Join(err, os.RemoveAll(directory))
 	}
 	return err
 }

@@ -55,7 +55,7 @@ func wantMarkers(t *testing.T, dir, want string) {
 func TestScanCountsAcrossReadsAndHoles(t *testing.T) {
 	dir := t.TempDir()
 	if tools.Run(t.Context(), []string{"scan", "--dir", dir, "--marker", "m"}, io.Discard) == nil {
-		t.Fatal("a folder with no file passed for clean")
+		t.Fatal("a directory with no file passed for clean")
 	}
 	file := filepath.Join(dir, "file")
 	must(t, os.WriteFile(file, bytes.Repeat([]byte("."), int(3*mib)), 0o600))

@@ -1,5 +1,5 @@
 # csi-driver-host-path, as a single instance on one worker. This is what `--driver hostpath` runs,
-# and a folder to copy for a driver of your own:
+# and a directory to copy for a driver of your own:
 #
 #   plimsoll run --driver examples/hostpath/driver.yaml
 Manifests:
@@ -21,7 +21,7 @@ DriverInfo:
   Name: hostpath.csi.k8s.io
   SupportedSizeRange:
     Min: 1Mi
-  # A filesystem volume is a folder on one node: it has no size of its own, and the driver
+  # A filesystem volume is a directory on one node: it has no size of its own, and the driver
   # ignores mount options and unknown parameters.
   Capabilities:
     attach: true

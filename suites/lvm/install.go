@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -48,6 +49,7 @@ func Driver() clusters.Driver {
 			SnapshotClass: &snapshotv1.VolumeSnapshotClass{Driver: params.DriverName},
 			Capabilities:  sets.New(feature.Capabilities()...).Delete(feature.Attach, feature.ReadWriteMany, feature.ReadOnlyMany),
 			MountOption:   "noatime",
+			WaitTimeout:   time.Minute,
 			MinSize:       resource.MustParse("1Mi"),
 		},
 		Validate: validate, Render: render, Configure: configure,

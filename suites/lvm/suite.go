@@ -1,5 +1,5 @@
 // Package lvm describes the bundled driver to Plimsoll, and holds the checks and the benchmark that are for it alone.
-// It uses nothing that another driver's own module could not.
+// It uses only Plimsoll's public packages.
 package lvm
 
 import (

@@ -44,6 +44,7 @@ type nodeCapabilities `},
 		const topology = "^(topology-wffc|volume-topology|volume-mount)$"
 		run("discovered", topology, plimsoll.Options{StorageClass: lvm.ClassName}).
 			failOnly().are(reports.Unsupported, "no node affinity", "topology-wffc", "volume-topology")
+		run("required", topology, plimsoll.Options{StorageClass: lvm.ClassName, Require: []string{"topology"}}).failOnly("topology-wffc")
 		run("promised", topology, plimsoll.Options{Driver: bundledFile(t, lvm.ClassName, "topology: true")}).
 			failOnly("topology-wffc").are(reports.Skipped, "topology-wffc reports", "volume-topology")
 		return nil

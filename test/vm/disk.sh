@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: test/vm/disk.sh
 #
-# Prints the folder that holds the virtual machine's kernel, initrd and root disk. It is built
+# Prints the directory that holds the virtual machine's kernel, initrd and root disk. It is built
 # from the host's own distribution, as root, unless one from the same inputs is in the cache.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh

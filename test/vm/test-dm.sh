@@ -3,7 +3,7 @@
 #
 # Compiles the tests of PKGS (default ./driver/...) with the build tag "dm", and runs them as root
 # on device-mapper: on this host if it has it, otherwise in a virtual machine, which has no Go and
-# no network. Each runs in a copy of its package's folder. It fails if a test fails, if none ran,
+# no network. Each runs in a copy of its package's directory. It fails if a test fails, if none ran,
 # or if a loop or device-mapper device is left. TESTFLAGS is split at spaces, with no quoting.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -18,17 +18,17 @@ for i in "${!flags[@]}"; do
 	fi
 done
 
-folders=$(go list -tags dm -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}' "${patterns[@]}")
-[[ $folders ]] || die "No tests in ${patterns[*]}"
+directories=$(go list -tags dm -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}' "${patterns[@]}")
+[[ $directories ]] || die "No tests in ${patterns[*]}"
 
 scratch "${TMPDIR:-/tmp}"
 cp test/vm/guest/{dm,devices}.sh "$work"
-while read -r folder; do
-	package=$(realpath --relative-to=. "$folder")
+while read -r directory; do
+	package=$(realpath --relative-to=. "$directory")
 	say "Compiling ./$package"
 	cp -R --parents "$package" "$work"
 	go test -c -tags dm -o "$work/$package/dm.test" "./$package"
-done <<<"$folders"
+done <<<"$directories"
 
 if use_host_device_mapper; then
 	scripts/packages.sh lvm

@@ -3,7 +3,7 @@
 #
 # Runs COMMAND as root in a throwaway virtual machine that has Docker, cgroup v2, device-mapper
 # and no network. It streams the output and exits with the command's status, or with 2 if the
-# machine failed. A copy of the folder JOB is the working directory, /job. The user "tester" is
+# machine failed. A copy of the directory JOB is the working directory, /job. The user "tester" is
 # in the docker group. Paths are absolute, or relative to the repository's root.
 #
 #   --out DIR     receives what the command left in /job/out

@@ -33,7 +33,7 @@ StorageClass:
   FromExistingClassName: local-path
 DriverInfo:
   Name: rancher.io/local-path
-  # A volume is a hostPath folder on one node, and the kubelet does not apply fsGroup to those.
+  # A volume is a hostPath directory on one node, and the kubelet does not apply fsGroup to those.
   Capabilities:
     multipods: true
     readWriteOncePod: true

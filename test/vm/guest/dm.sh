@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: dm.sh [TEST FLAG...]
 #
-# Runs every *.test binary below this script, each in its own folder as go test would. Needs root.
+# Runs every *.test binary below this script, each in its own directory as go test would. Needs root.
 set -uo pipefail
 cd "$(dirname "$0")" || exit 2
 . ./devices.sh
