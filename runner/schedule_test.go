@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -78,4 +79,27 @@ func TestScheduleStartsSlowChecksFirstAndStopsWhenCancelled(t *testing.T) {
 	if want := []string{"slow", "quick"}; !slices.Equal(order, want) {
 		t.Errorf("ran %v, want %v", order, want)
 	}
+}
+
+func TestAReleasedItemLetsTheNextStartAndIsStillAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var order []string
+		items := []Item{{Check: suites.Check{ID: "first"}}, {Check: suites.Check{ID: "second", Exclusive: suites.WholeCluster}}}
+		secondRan := make(chan struct{})
+		schedule(t.Context(), items, Limits{Parallel: 1}, func(item Item, release func()) {
+			if item.ID == "second" {
+				order = append(order, item.ID)
+				close(secondRan)
+				return
+			}
+			release()
+			release()
+			<-secondRan
+			time.Sleep(time.Minute)
+			order = append(order, item.ID)
+		})
+		if want := []string{"second", "first"}; !slices.Equal(order, want) {
+			t.Errorf("ended %v, want %v", order, want)
+		}
+	})
 }
