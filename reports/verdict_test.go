@@ -72,3 +72,23 @@ func TestHeadlinesDoNotHideTrouble(t *testing.T) {
 	r.Checks = []Check{{ID: benchWipe, Status: Interrupted, Reason: "stopped", Notes: []string{"a cap was reached"}}}
 	contains(t, rendered(t, r), `"alert">interrupted: stopped`, `"note">a cap was reached`, "is invalid: the watch lagged")
 }
+
+func TestKubernetesAloneEarnsTheDriverNothing(t *testing.T) {
+	for _, c := range []struct {
+		driver []Status
+		want   Verdict
+	}{
+		{nil, VerdictPassed},
+		{[]Status{Unsupported, Unsupported}, VerdictUnsupported},
+		{[]Status{Unsupported, Passed}, VerdictPassed},
+		{[]Status{Unsupported, Skipped}, VerdictPartial},
+	} {
+		r := Results{Checks: checks{{Profile: Expansion, Subject: Kubernetes, Status: Passed}}}
+		for _, status := range c.driver {
+			r.Checks = append(r.Checks, Check{Profile: Expansion, Subject: Driver, Status: status})
+		}
+		if v := r.Judge(); v.Profiles[Expansion] != c.want || v.Subjects[Kubernetes] != VerdictPassed {
+			t.Errorf("with the driver's checks %v: got %v, want %s", c.driver, v, c.want)
+		}
+	}
+}
