@@ -74,7 +74,7 @@ func (h *Host) installation(ctx context.Context, c *Cluster, driver Driver) (set
 		first, err = deploy.SnapshotController(set.SnapshotController.Name, c.APIServer(), driver.DistributedSnapshotting)
 	}
 	// A manifest may tolerate the control plane, so every node gets the file's images.
-	everywhere := append(named, set.Busybox)
+	everywhere := append(slices.Clone(named), set.Busybox)
 	return set, installation{driver, Manifests{
 		Objects:            slices.Concat(first, m.Objects, driver.Objects),
 		ControlPlaneImages: slices.Concat(m.ControlPlaneImages, everywhere), WorkerImages: slices.Concat(m.WorkerImages, everywhere),

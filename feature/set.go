@@ -55,7 +55,10 @@ func (s *Set) mark(why reason, features []Feature) {
 }
 
 // Marked reports whether a reason is recorded against f.
-func (s *Set) Marked(f Feature) bool { return s.reasons[f].text != "" }
+func (s *Set) Marked(f Feature) bool {
+	_, marked := s.reasons[f]
+	return marked
+}
 
 // Has reports whether f is offered.
 func (s *Set) Has(f Feature) bool { return s.offered[f] && !s.Marked(f) }

@@ -41,8 +41,8 @@ func (f Findings) DriverFile(base string) []byte {
 		case capability == feature.Expansion:
 			line("    %s: %t", driverfile.UpstreamName(capability), expands)
 		case !tried:
-		case f.found(capability) && (capability != feature.NodeExpansion || expands):
-			line("    %s: true", driverfile.UpstreamName(capability))
+		case f.found(capability):
+			line("    %s: %t", driverfile.UpstreamName(capability), capability != feature.NodeExpansion || expands)
 		default:
 			line("    # %s\n    %s: false", comment(answer(outcome)), driverfile.UpstreamName(capability))
 		}

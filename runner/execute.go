@@ -30,9 +30,9 @@ func (r *Runner) runOne(ctx context.Context, item Item) Outcome {
 
 	outcome := r.conclude(ctx, scope, item, err)
 	if left := r.cleanUp(ctx, scope, item); left != nil {
-		switch {
-		case outcome.Status == reports.Interrupted:
-		case outcome.Status == reports.Failed:
+		switch outcome.Status {
+		case reports.Interrupted:
+		case reports.Failed:
 			outcome.Notes = append(outcome.Notes, run.Client.Redact("It could not be cleaned up after: "+left.Error()))
 		default:
 			outcome = r.conclude(ctx, scope, item, left)

@@ -45,6 +45,11 @@ func (all owners) settle(item Item, outcome Outcome) {
 // attribute has one fault make one failure. A check that failed in an operation whose owner failed in it too is skipped,
 // and names the owner. If the owner did not, the fault is news: the check fails, for the driver whatever its own subject.
 func (all owners) attribute(ctx context.Context, item Item, outcome Outcome) Outcome {
+	// An owner speaks for its operation only if it does not itself defer to another.
+	if !slices.Contains(outcome.operations, item.Owns) {
+		all.settle(item, outcome)
+	}
+	defer func() { all.settle(item, outcome) }()
 	if outcome.Status != reports.Failed || len(outcome.operations) == 0 {
 		return outcome
 	}

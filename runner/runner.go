@@ -77,11 +77,11 @@ func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 		// Others may wait for this item, also if Wrap skips it.
 		raw := Outcome{Check: item.Entry(reports.Skipped, FilteredOut)}
 		settle := sync.OnceFunc(func() {
-			owners.settle(item, raw)
 			tallies.count(item, raw.Status)
 			release()
 		})
 		defer settle()
+		defer owners.settle(item, raw)
 		r.report(item, func() Outcome {
 			raw = r.runOne(ctx, item)
 			if raw.leftBehind != nil && item.StorageBudget.Claims > 0 && r.Limits.Claims > 0 && ctx.Err() == nil {

@@ -75,7 +75,7 @@ func (c *Cluster) describeNodes(nodes []corev1.Node) error {
 	for _, node := range nodes {
 		if why := refusesPods(node); why != "" {
 			// Nobody expects work on a control plane.
-			if why != hasTaint+controlPlaneTaint {
+			if !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == "node-role.kubernetes.io/control-plane" }) {
 				c.LeftOut = append(c.LeftOut, LeftOutNode{node.Name, why})
 			}
 			continue
@@ -95,11 +95,6 @@ func (c *Cluster) describeNodes(nodes []corev1.Node) error {
 	return nil
 }
 
-const (
-	hasTaint          = "has the taint "
-	controlPlaneTaint = "node-role.kubernetes.io/control-plane:NoSchedule"
-)
-
 // refusesPods says why the node takes no ordinary Linux pod, or is "" if it does.
 func refusesPods(node corev1.Node) string {
 	switch {
@@ -110,7 +105,7 @@ func refusesPods(node corev1.Node) string {
 	}
 	for _, taint := range node.Spec.Taints {
 		if taint.Effect != corev1.TaintEffectPreferNoSchedule {
-			return hasTaint + taint.ToString()
+			return "has the taint " + taint.ToString()
 		}
 	}
 	return ""

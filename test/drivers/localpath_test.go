@@ -19,7 +19,9 @@ func TestLocalPath(t *testing.T) {
 	c := up(t, "local-path", file)
 
 	t.Run("the whole suite", func(t *testing.T) {
-		v := run(t, c.asOurs(t, plimsoll.Options{Require: []string{"core", "ephemeral", "topology"}})).failOnly().
+		// Its client's rate limit makes a claim take 2 s, and a burst of 100 seven minutes.
+		config := write(t, "{version: 1, bursts: [10]}")
+		v := run(t, c.asOurs(t, plimsoll.Options{Config: config, Require: []string{"core", "ephemeral", "topology"}})).failOnly().
 			are(reports.Passed, "", "volume-mount", "reclaim-rebind", "access-rwop", "topology-wffc", "static-rwx", "bench-bind-idle", "bench-bind-burst").
 			are(reports.Unsupported, "does not declare", "access-rwx", "access-rox", "expansion-grow", "binding-immediate")
 		if got := v.Judge().Profiles; got[reports.Expansion] != reports.VerdictUnsupported || got[reports.Core] != reports.VerdictPassed || got[reports.LVM] != "" {

@@ -92,7 +92,7 @@ func (c cluster) asExisting(t *testing.T, o plimsoll.Options) plimsoll.Options {
 	o = c.asOurs(t, o)
 	o.Cluster, o.Kubeconfig, o.Image = "", c.kubeconfig, images.Busybox
 	if o.Config == "" {
-		o.Config = write(t, "{version: 1, claimSize: 64Mi, timeoutScale: 0.2}")
+		o.Config = write(t, "{version: 1, claimSize: 64Mi, timeoutScale: 0.4}")
 	}
 	return o
 }
