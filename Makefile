@@ -4,12 +4,12 @@ export CGO_ENABLED := 0
 DRIVER_PROGRAM := bin/plimsoll-driver-linux-$(shell go env GOARCH)
 SHELL_SCRIPTS := .ci/run $(wildcard scripts/*.sh test/vm/*.sh test/vm/guest/*.sh)
 
-.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults test-drivers mutants \
+.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults test-drivers test-published mutants \
 	generate lint release nightly site engine FORCE
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: engine build ## Run the checks and benchmarks, and write out/report.html; flags go in ARGS
 	@scripts/packages.sh images -- $(ARGS)
@@ -51,6 +51,9 @@ test-faults: images ## Interrupt and break real runs, and check what they leave
 test-drivers: images ## Check the verdicts on other drivers and clusters, and the library example
 	go test -count=1 -timeout 60m -v ./test/drivers
 	go test -C examples/library -count=1 ./...
+
+test-published: images ## Run the checks on a node like kind's own, with every image pulled from a loopback registry
+	go test -count=1 -timeout 30m -v ./test/published
 
 mutants: images ## Show that the checks catch broken drivers
 	go run ./test/mutants

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,24 +37,32 @@ func TestAttribute(t *testing.T) {
 		"the driver had no part":             {faults: faults{"provision": {provisioning}, "binder": nil}, want: "provision fails for driver; binder fails for kubernetes"},
 		"owners meet each other's operation": {faults: faults{"provision": {mounting}, "mount": {provisioning}}, want: "provision fails for driver; mount fails for driver"},
 		"two owners meet one fault":          {faults: faults{"mount": {mounting, block}, "block": {mounting, block}}, want: "mount fails for driver; block names mount"},
-		"the owner is filtered out":          {faults: faults{"binder": {mounting}}, filteredOut: "mount", want: "binder fails for driver"},
-		"no owner is part of the run":        {faults: faults{"binder": {fixtures.Cloning}}, want: "binder fails for driver"},
+		"an owner that defers hides no second fault": {
+			faults: faults{"provision": {provisioning}, "block": {provisioning, block}, "binder": {mounting, block}},
+			want:   "provision fails for driver; block names provision; binder fails for driver",
+		},
+		"the owner is filtered out":   {faults: faults{"binder": {mounting}}, filteredOut: "mount", want: "binder fails for driver"},
+		"no owner is part of the run": {faults: faults{"binder": {fixtures.Cloning}}, want: "binder fails for driver"},
 	} {
-		all, outcomes := newOwners(items), make([]Outcome, len(items))
-		for i, item := range items {
-			outcomes[i] = Outcome{Check: item.Entry(reports.Passed, "")}
-			if operations, fails := c.faults[item.ID]; fails {
-				outcomes[i] = Outcome{Check: item.Entry(reports.Failed, "it broke"), operations: operations}
-			}
-			if item.ID != c.filteredOut {
-				all.settle(item, outcomes[i])
-			}
-			all.settle(item, Outcome{}) // The runner does this for every item, run or not.
-		}
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		all, outcomes := newOwners(items), make([]Outcome, len(items))
+		var running sync.WaitGroup
+		for i, item := range items {
+			outcome := Outcome{Check: item.Entry(reports.Passed, "")}
+			if operations, fails := c.faults[item.ID]; fails {
+				outcome = Outcome{Check: item.Entry(reports.Failed, "it broke"), operations: operations}
+			}
+			running.Go(func() {
+				defer all.settle(item, Outcome{}) // The runner does this for every item, run or not.
+				if item.ID != c.filteredOut {
+					outcomes[i] = all.attribute(ctx, item, outcome)
+				}
+			})
+		}
+		running.Wait()
 		var got []string
 		for i, item := range items {
-			switch outcome := all.attribute(ctx, item, outcomes[i]); outcome.Status {
+			switch outcome := outcomes[i]; outcome.Status {
 			case reports.Failed:
 				got = append(got, fmt.Sprintf("%s fails for %s", item.ID, outcome.Subject))
 			case reports.Skipped:
