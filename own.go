@@ -41,13 +41,16 @@ func Up(ctx context.Context, o Options) (*clusters.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Name == "" && !o.Keep {
+		return kind, nil // The file may be that of a cluster which stays.
+	}
 	if err := j.writeKubeconfig(kind); err != nil {
 		return nil, errors.Join(err, kind.Down(ctx))
 	}
 	return kind, nil
 }
 
-// KubeconfigPath is where Up, and a run with Keep, write the cluster's kubeconfig.
+// KubeconfigPath is where the kubeconfig goes of a cluster that Up names, or that Keep keeps.
 func (o Options) KubeconfigPath() string { return filepath.Join(cmp.Or(o.Out, "out"), "kubeconfig") }
 
 func (j *job) writeKubeconfig(kind *clusters.Cluster) error {

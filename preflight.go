@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
@@ -74,7 +74,7 @@ func (s *session) tryWrite(ctx context.Context) {
 	_ = s.try(ctx, "try a volume", nil, 1, func(t *fixtures.T) {
 		t.StopAtRefusal = true
 		pod := pods.Run(t, pods.Mount(pvc.CreateBound(t, storageclass.Create(t, storageclass.Delete))))
-		s.Cluster.Driver.NeedsRoot = strings.Contains(pods.TrySh(t, pod, `touch "$1/file"`, pods.DataDir).Stderr, "Permission denied")
+		s.Cluster.Driver.NeedsRoot = files.WriteIsDenied(t, pod)
 	})
 	if s.Cluster.Driver.NeedsRoot {
 		s.notes = append(s.notes, "Only root can write to a new volume, as the pod's fsGroup is not applied to it. Pods that use the driver therefore need to run as root.")

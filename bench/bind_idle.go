@@ -78,14 +78,14 @@ func runBindIdle(b *B) {
 		modes = append(modes, newPhases(b, r, storageclass.Immediate))
 		modes[0].timeClaims(b)
 	}
-	late := newPhases(b, r, storageclass.WaitForFirstConsumer)
-	modes = append(modes, late)
+	waiting := newPhases(b, r, storageclass.WaitForFirstConsumer)
+	modes = append(modes, waiting)
 
 	// A pod on each node that will be used shows that the image is there, and that the class's capacity is published.
 	held, used := b.Options.podsHeld(), b.Cluster.Driver.Nodes
 	used = used[:min(len(used), held, 3)]
 	b.Together(len(used), func(t *fixtures.T, i int) {
-		u := newWorkload(t, pvc.Create(t, late.class.Name), pods.OnNode(used[i]))
+		u := newWorkload(t, pvc.Create(t, waiting.class.Name), pods.OnNode(used[i]))
 		t.Create(u.Pod)
 		pods.AwaitRunning(t, u.Pod)
 		r.Release(t, u)

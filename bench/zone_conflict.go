@@ -8,8 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	storagehelpers "k8s.io/component-helpers/storage/volume"
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -53,7 +51,7 @@ type zoneMode struct {
 func runZoneConflict(b *B) {
 	r, places := NewWatchers(b.T), geography{}
 	for _, node := range b.Cluster.Workers {
-		places[node.Zone] = append(places[node.Zone], node.Labels)
+		places[node.Zone] = append(places[node.Zone], node)
 	}
 	mode := func(mode storagev1.VolumeBindingMode, class string, zones []string) zoneMode {
 		return zoneMode{
@@ -175,12 +173,12 @@ func blamesAffinity(pod *corev1.Pod) bool {
 
 func zoneOf(pod *corev1.Pod) string { return pod.Spec.NodeSelector[corev1.LabelTopologyZone] }
 
-// geography is the labels of each zone's workers.
-type geography map[string][]labels.Set
+// geography is each zone's workers.
+type geography map[string][]target.Node
 
 // reaches reports whether some worker in the zone can use the volume.
 func (g geography) reaches(zone string, volume *corev1.PersistentVolume) bool {
-	return slices.ContainsFunc(g[zone], func(node labels.Set) bool { return storagehelpers.CheckNodeAffinity(volume, node) == nil })
+	return slices.ContainsFunc(g[zone], func(node target.Node) bool { return node.Reaches(volume) })
 }
 
 // chance is the share of zones that cannot use the volume: 1 − 1/zones for one that lives in a single zone.

@@ -4,10 +4,14 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/plimsoll/plimsoll/target"
 )
 
 func TestChanceFollowsTheVolumesAffinity(t *testing.T) {
-	places := geography{"a": {{"node": "1"}, {"node": "2"}}, "b": {{"node": "3"}}, "c": {{"node": "4"}}, "d": {{"node": "5"}}}
+	node := func(name string) target.Node { return target.Node{Labels: labels.Set{"node": name}} }
+	places := geography{"a": {node("1"), node("2")}, "b": {node("3")}, "c": {node("4")}, "d": {node("5")}}
 	on := func(nodes ...string) *corev1.PersistentVolume {
 		return &corev1.PersistentVolume{Spec: corev1.PersistentVolumeSpec{NodeAffinity: &corev1.VolumeNodeAffinity{
 			Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{

@@ -102,22 +102,22 @@ func (h *Harness) beforeDeadline(ctx context.Context) (context.Context, context.
 }
 
 func (h *Harness) open(ctx context.Context, config *envconf.Config) (err error) {
-	kubeconfig := h.Options.Kubeconfig
-	switch {
-	case h.Options.Cluster != "":
+	kubeconfig, name := h.Options.Kubeconfig, h.Options.Cluster
+	if kubeconfig == "" && name == "" {
+		if h.cluster, err = plimsoll.Up(ctx, h.Options); err != nil {
+			return err
+		}
+		name = h.cluster.Name
+	}
+	if name != "" {
 		cache, err := images.CacheDir()
 		if err != nil {
 			return err
 		}
-		if _, err := clusters.ReadRecord(cache, h.Options.Cluster); err != nil {
+		if _, err := clusters.ReadRecord(cache, name); err != nil {
 			return err
 		}
-		kubeconfig = clusters.KubeconfigPath(cache, h.Options.Cluster)
-	case kubeconfig == "":
-		if h.cluster, err = plimsoll.Up(ctx, h.Options); err != nil {
-			return err
-		}
-		kubeconfig = h.Options.KubeconfigPath()
+		kubeconfig = clusters.KubeconfigPath(cache, name)
 	}
 	rest, _, err := kube.LoadKubeconfig(kubeconfig, h.Options.Context)
 	if err != nil {
@@ -142,7 +142,7 @@ func (h *Harness) Finish(ctx context.Context, _ *envconf.Config) (context.Contex
 		h.cluster.Release()
 		return ctx, nil
 	}
-	return ctx, h.fail(errors.Join(h.cluster.Down(ctx), os.Remove(h.Options.KubeconfigPath())))
+	return ctx, h.fail(h.cluster.Down(ctx))
 }
 
 // fail shows and keeps an error, since the framework drops that of a finish step.

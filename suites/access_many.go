@@ -29,6 +29,7 @@ func accessManyChecks() []Check {
 
 			both := podsOnTwoNodes(t, pv.Nodes(t, pv.Of(t, claim)), pods.Mount(claim), asWriterOfSharedVolume(t))
 
+			requireWritable(t, both[0])
 			expectSharedWrites(t, both[0], both[1])
 		},
 	}, {
@@ -80,6 +81,13 @@ func asWriterOfSharedVolume(t *T) pods.Option {
 	}
 }
 
+// requireWritable ends the check as unsupported if only root could write to the shared volume, and the cluster allows no root pod.
+func requireWritable(t *T, pod *corev1.Pod) {
+	if !t.Uses(feature.RootPods) && !t.Cluster.Driver.AlwaysAppliesFSGroup && files.WriteIsDenied(t, pod) {
+		t.Unsupportedf("only root can write to the volume, and %s", t.Cluster.Features.UnsupportedReason(feature.RootPods))
+	}
+}
+
 func podsOnTwoNodes(t *T, usable []target.Node, opts ...pods.Option) (both [2]*corev1.Pod) {
 	if len(usable) < len(both) {
 		t.Unsupportedf("the volume's node affinity admits only one worker")
@@ -121,7 +129,11 @@ func seededReadOnlyClaim(t *T) (*corev1.PersistentVolumeClaim, string) {
 			t.Unsupportedf("no data can be put on a ReadOnlyMany volume without clones, snapshots or ReadWriteMany")
 		}
 		claim := pvc.CreateBound(t, class, pvc.WithAccessModes(writable, corev1.ReadOnlyMany))
-		return claim, files.Seed(t, claim, noteOnVolume, asWriterOfSharedVolume(t))
+		writer := pods.Run(t, pods.Mount(claim), asWriterOfSharedVolume(t))
+		requireWritable(t, writer)
+		text := files.Write(t, writer, noteOnVolume)
+		t.DeleteAndWait(writer)
+		return claim, text
 	}
 	source := pvc.CreateBound(t, class)
 	text, copyOf := files.Seed(t, source, noteOnVolume), pvc.CloneOf(source)

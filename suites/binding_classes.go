@@ -9,7 +9,6 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
-	"github.com/plimsoll/plimsoll/kube"
 )
 
 func bindingClassChecks() []Check {
@@ -66,16 +65,12 @@ func bindingClassChecks() []Check {
 		ExtraTimeout:  binderResync,
 		Run: func(t *T) {
 			class := storageclass.New(t)
-			claim := pvc.Create(t, class.Name, func(claim *corev1.PersistentVolumeClaim) {
-				if kube.WaitsForConsumer(class) {
-					pvc.WithSelectedNode(t.Cluster.Driver.Nodes[0].Name)(claim)
-				}
-			})
+			claim := pvc.Create(t, class.Name)
 			awaitClassNotFound(t, claim)
 
 			t.Create(class)
 
-			pvc.AwaitBound(t.WithExtraTimeout(binderResync), claim)
+			pvc.Provision(t.WithExtraTimeout(binderResync), claim)
 			fixtures.Equal(t, "the volume's class", pv.Of(t, claim).Spec.StorageClassName, class.Name)
 		},
 	}, {

@@ -11,7 +11,7 @@ import (
 )
 
 // createDefaultClass makes a default class with no provisioner behind it, and
-// returns once new claims get it. The check must need DefaultClass.
+// returns once new claims get it. The check must list feature.DefaultClass.
 func createDefaultClass(t *T, name string) *storagev1.StorageClass {
 	class := storageclass.New(t, storageclass.WithProvisioner(storageclass.AbsentProvisioner))
 	class.Name = name

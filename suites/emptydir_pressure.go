@@ -1,15 +1,19 @@
 package suites
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/target"
 )
 
@@ -23,12 +27,15 @@ func emptyDirPressureChecks() []Check {
 		ExtraTimeout: time.Minute,
 		Run: func(t *T) {
 			node := t.Cluster.QuickNode
+			threshold := raiseDiskThreshold(t, node)
 			logger := pods.Create(t, pods.OnNode(node), pods.Script("seq 50000; "+pods.UntilEvicted))
 			filler := pods.Run(t, pods.OnNode(node), pods.EmptyDir(onDisk, ""), pods.Script(pods.UntilEvicted))
-			pods.Sh(t, filler, writeZeros(pods.DataDir, 32)+" conv=fsync")
 			pods.AwaitRunning(t, logger)
+			// Pods are ranked by their last sample, so the volume must be seen to be the larger before the node is short.
+			pods.Sh(t, filler, writeZeros(pods.DataDir, 32)+" conv=fsync")
+			awaitSampled(t, filler, 32*mebibyte)
 
-			raiseDiskThreshold(t, node)
+			pods.Sh(t, filler, `fallocate -l "$1" /data/rest`, fmt.Sprint(freeDisk(t, node)-threshold+diskMargin))
 
 			first := t.AwaitEvent(filler, corev1.EventTypeWarning, pods.EvictedReason, "low on resource: ephemeral-storage").Object
 			for _, event := range t.Events(logger) {
@@ -39,17 +46,39 @@ func emptyDirPressureChecks() []Check {
 	}}
 }
 
-// raiseDiskThreshold has the kubelet find its disk short until the check ends, with nothing written to the disk that all nodes share.
-func raiseDiskThreshold(t *T, node target.Node) {
-	const config = "/var/lib/kubelet/config.yaml"
-	// The grace period lets the new kubelet measure the pods before it ranks them.
-	const threshold = "evictionSoft: {nodefs.available: 1Ei}\nevictionSoftGracePeriod: {nodefs.available: 5s}"
+// diskMargin is how far the check keeps from the threshold, on either side, as others use the same disk.
+const diskMargin = 1 << 30
+
+// raiseDiskThreshold brings the kubelet's threshold within reach until the check ends, so that the disk need not be filled.
+func raiseDiskThreshold(t *T, node target.Node) (threshold int64) {
+	set := func(t *T, value string) {
+		nodes.Sh(t, node.Name, `sed -i "s/^\( *nodefs.available:\).*/\1 \"$1\"/" /var/lib/kubelet/config.yaml; systemctl restart kubelet`, value)
+	}
 	t.Defer(func(t *T) {
-		nodes.Sh(t, node.Name, `sed -i /^evictionSoft/d "$1"; systemctl restart kubelet`, config)
+		set(t, "0%") // As kind has it.
 		object := nodes.Get(t, node.Name)
 		t.Await(object, "to be free of disk pressure", func() bool {
 			return !slices.ContainsFunc(object.Spec.Taints, func(taint corev1.Taint) bool { return strings.HasPrefix(taint.Key, "node.kubernetes.io/") })
 		})
 	})
-	nodes.Sh(t, node.Name, `echo "$2" >>"$1"; systemctl restart kubelet`, config, threshold)
+	threshold = freeDisk(t, node) - diskMargin
+	set(t, fmt.Sprint(threshold))
+	return threshold
+}
+
+func freeDisk(t *T, node target.Node) int64 {
+	return fixtures.Number(t, nodes.Sh(t, node.Name, `echo $(( $(stat -f -c '%a * %S' /var/lib/kubelet) ))`))
+}
+
+// awaitSampled waits until the kubelet has seen the pod use that much local storage.
+func awaitSampled(t *T, pod *corev1.Pod, bytes uint64) {
+	t.Poll(fmt.Sprintf("the kubelet to count %d bytes for %s", bytes, kube.Describe(pod)), func() (string, bool) {
+		var used uint64
+		for _, p := range nodes.Stats(t, pod.Spec.NodeName).Pods {
+			if p.PodRef.UID == string(pod.UID) && p.EphemeralStorage != nil {
+				used = ptr.Deref(p.EphemeralStorage.UsedBytes, 0)
+			}
+		}
+		return fmt.Sprint(used), used >= bytes
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,11 +32,19 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
-	// TestStorage is the only test here, so that nothing else pays for a cluster.
-	if !testing.Short() && flag.Lookup("test.list").Value.String() == "" {
+	if runsTestStorage() {
 		environment.Setup(harness.Setup).Finish(harness.Finish)
 	}
 	os.Exit(harness.Run(environment, m))
+}
+
+// runsTestStorage keeps `go test ./...` from creating a cluster when its flags choose other tests.
+func runsTestStorage() bool {
+	value := func(name string) string { return flag.Lookup("test." + name).Value.String() }
+	top, subtests, _ := strings.Cut(value("run"), "/")
+	chosen, err := regexp.MatchString(top, "TestStorage")
+	// After a slash, a bar may start another whole pattern.
+	return !testing.Short() && value("list") == "" && (chosen || err != nil || strings.Contains(subtests, "|"))
 }
 
 // TestStorage is the main job, with a subtest for each check and benchmark.

@@ -95,7 +95,7 @@ func topologyChecks() []Check {
 }
 
 // labelNode gives the node a label of this check's own until the check ends, and
-// returns the option that selects it. The check must need NodeChanges.
+// returns the option that selects it. The check must list feature.NodeChanges.
 func labelNode(t *T, node target.Node) pods.Option {
 	run := t.Labels()[owned.RunLabel]
 	key, object := "plimsoll.dev/"+t.Labels()[owned.CheckLabel], nodes.Get(t, node.Name)

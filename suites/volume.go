@@ -72,13 +72,13 @@ func volumeDataChecks() []Check {
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
 			// WaitForFirstConsumer puts both where one node can use them.
-			class, onNode := storageclass.Create(t, storageclass.WaitForFirstConsumer), pods.OnNode(t.Cluster.Driver.Nodes[0])
+			class := storageclass.Create(t, storageclass.WaitForFirstConsumer)
 			one, two := pvc.Create(t, class), pvc.Create(t, class)
-			writer := pods.Run(t, pods.MountAt(one, "/left"), pods.MountAt(two, "/right"), onNode)
+			writer := pods.Run(t, pods.MountAt(one, "/left"), pods.MountAt(two, "/right"))
 			inOne, inTwo := files.Write(t, writer, "/left/file"), files.Write(t, writer, "/right/file")
 			t.DeleteAndWait(writer)
 
-			swapped := pods.Run(t, pods.MountAt(two, "/left"), pods.MountAt(one, "/right"), onNode)
+			swapped := pods.Run(t, pods.MountAt(two, "/left"), pods.MountAt(one, "/right"))
 
 			files.Expect(t, swapped, "/left/file", inTwo)
 			files.Expect(t, swapped, "/right/file", inOne)

@@ -75,9 +75,6 @@ func (c *Cluster) findSnapshotClass(ctx context.Context, api *kube.Client) error
 			d.SnapshotClass = &classes.Items[i]
 		}
 	}
-	if d.SnapshotClass == nil && d.Declared.Has(feature.Snapshots) {
-		d.SnapshotClass = &snapshotv1.VolumeSnapshotClass{Driver: d.Class.Provisioner, DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete}
-	}
 	return nil
 }
 

@@ -50,7 +50,7 @@ func createGroup(t *T, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	return createGroupOn(t, someDriverNodes(t, 1)[0], opts...)
 }
 
-// createTwoGroups makes a group on each of two nodes. The check must need DriverOnTwoNodes.
+// createTwoGroups makes a group on each of two nodes. The check must list feature.DriverOnTwoNodes.
 func createTwoGroups(t *T, first, second groupOption) (a, b *v1alpha1.LVMVolumeGroup) {
 	nodes := someDriverNodes(t, 2)
 	return createGroupOn(t, nodes[0], first), createGroupOn(t, nodes[1], second)

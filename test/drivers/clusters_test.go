@@ -189,6 +189,7 @@ metadata: {name: held, labels: {plimsoll.dev/run: killed}, finalizers: [example.
 
 func probeBundled(t *testing.T, c cluster) {
 	class := c.createClass(t, "probed", "reclaimPolicy: Delete, volumeBindingMode: WaitForFirstConsumer, fsType: xfs")
+	c.create(t, `{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: probed}, deletionPolicy: Delete, driver: `+params.DriverName+`}`)
 
 	text := must(plimsoll.Probe(t.Context(), c.asExisting(t, plimsoll.Options{StorageClass: class})))(t)
 
