@@ -9,12 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/plimsoll/plimsoll"
-	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/driver/deploy"
 	"github.com/plimsoll/plimsoll/driver/params"
@@ -76,24 +74,23 @@ func taintedWorker(t *testing.T, c cluster) {
 }
 
 func unregisteredNode(t *testing.T, c cluster) {
-	only := func(selector string) {
+	only := func(hostname string) {
 		c.kubectl(t, "", "patch", "--namespace", deploy.Namespace, "daemonset", deploy.NodeName, "--patch",
-			`{"spec":{"template":{"spec":{"nodeSelector":{"kubernetes.io/hostname":`+selector+`}}}}}`)
+			`{"spec":{"template":{"spec":{"nodeSelector":{"kubernetes.io/hostname":`+hostname+`}}}}}`)
 		c.kubectl(t, "", "rollout", "status", "--namespace", deploy.Namespace, "daemonset", deploy.NodeName)
 	}
-	registered := func(condition string) {
-		for _, node := range []string{"-worker2", "-worker3"} {
-			c.kubectl(t, "", "wait", "csinode/"+c.name+node, "--timeout=2m", condition)
-		}
+	awaitRegistered := func(nodes int) {
+		c.sh(t, "control-plane", fmt.Sprintf(`until [ $(kubectl get csinodes --output 'jsonpath={..nodeID}' | wc -w) = %d ]; do sleep 0.2; done`, nodes))
 	}
 	only(strconv.Quote(c.name + "-worker"))
 	t.Cleanup(func() {
 		only("null")
-		registered("--for=jsonpath={.spec.drivers[0].name}")
+		awaitRegistered(3)
 	})
-	for c.kubectl(t, "", "get", "csinodes", "--output=jsonpath={.items[*].spec.drivers[*].nodeID}") != c.name+"-worker" && t.Context().Err() == nil {
-		time.Sleep(200 * time.Millisecond)
+	for _, node := range []string{"worker2", "worker3"} {
+		c.sh(t, node, "rm /var/lib/kubelet/plugins_registry/*")
 	}
+	awaitRegistered(1)
 
 	v := run(t, c.asExisting(t, plimsoll.Options{Driver: bundledFile(t, lvm.ClassName, "RWX: true"), Focus: "^(volume-mount|volume-statefulset|access-rwx)$"}))
 
@@ -180,8 +177,7 @@ metadata: {name: held, labels: {plimsoll.dev/run: killed}, finalizers: [example.
 
 	contains(t, "the error", said, "StorageClass held", "example.com/backup")
 	remedy := strings.Split(said+"``", "`")[1]
-	host := must(engine.Detect(t.Context(), must(images.CacheDir())(t)))(t)
-	must(host.Run(t.Context(), "exec", c.name+"-control-plane", "sh", "-c", remedy))(t)
+	c.sh(t, "control-plane", remedy)
 	if left := c.kubectl(t, "", "get", "storageclass", "held", "--ignore-not-found"); left != "" {
 		t.Errorf("after %s there is still %s", remedy, left)
 	}

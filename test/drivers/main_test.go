@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plimsoll/plimsoll"
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
@@ -67,11 +69,23 @@ func up(t *testing.T, name, driver string) cluster {
 	return cluster{o.Name, o.KubeconfigPath()}
 }
 
+// exec runs a command on a node, such as "worker2".
+func (c cluster) exec(t *testing.T, node, stdin string, argv ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute) // The test's own context has ended by its clean-up.
+	defer cancel()
+	host := must(engine.Detect(ctx, must(images.CacheDir())(t)))(t)
+	return must(host.Feed(ctx, strings.NewReader(stdin), append([]string{"exec", "-i", c.name + "-" + node}, argv...)...))(t)
+}
+
+func (c cluster) sh(t *testing.T, node, script string) {
+	t.Helper()
+	c.exec(t, node, "", kube.Shell(script)...)
+}
+
 func (c cluster) kubectl(t *testing.T, stdin string, args ...string) string {
 	t.Helper()
-	ctx := context.Background() // Clean-up calls it too.
-	host := must(engine.Detect(ctx, must(images.CacheDir())(t)))(t)
-	return must(host.Feed(ctx, strings.NewReader(stdin), append([]string{"exec", "-i", c.name + "-control-plane", "kubectl"}, args...)...))(t)
+	return c.exec(t, "control-plane", stdin, append([]string{"kubectl"}, args...)...)
 }
 
 // create makes the objects last for the test.
