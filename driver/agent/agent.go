@@ -98,7 +98,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 	})
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return mgr.Start(ctx) })
-	// Once it has connected, external-provisioner lets go of retained PersistentVolumes. They must be seen before that.
+	// Calls read the cache, and a new volume's PersistentVolume must be seen as soon as it exists.
 	if mgr.GetCache().WaitForCacheSync(ctx) {
 		parts.Go(func() error { return Serve(ctx, server, socket) })
 		parts.Go(func() error { return Serve(ctx, NewRegistrar(socket, o.Log), registry) })

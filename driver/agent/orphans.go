@@ -23,7 +23,7 @@ const (
 	orphanSweep = 10 * time.Second
 	// orphanGrace is far longer than external-provisioner takes to create a volume's PersistentVolume.
 	orphanGrace = 30 * time.Second
-	// keepDelay spares an LVM command for each volume that is soon staged or deleted, as most are.
+	// keepDelay spares an LVM command for each empty volume that is soon staged or deleted, as most are.
 	keepDelay = time.Minute
 )
 
@@ -52,8 +52,8 @@ func addOrphans(ctx context.Context, mgr manager.Manager, store *volumes.Manager
 		return err
 	}
 	observe := func(object any) {
-		if id, retained := o.observe(object.(*corev1.PersistentVolume), time.Now()); retained {
-			go func() { o.report(ctx, store.Keep(ctx, id)) }()
+		if id, retained := o.observe(object.(*corev1.PersistentVolume), time.Now()); id != "" {
+			go func() { o.report(ctx, o.keepAtOnce(ctx, id, retained)) }()
 		}
 	}
 	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: observe, UpdateFunc: func(_, object any) { observe(object) }})
@@ -77,8 +77,16 @@ func (o *orphans) report(ctx context.Context, err error) {
 	}
 }
 
-// observe notes that a volume has a PersistentVolume. One that is retained must be kept at once, since its
-// PersistentVolume can be deleted while the driver is down. external-provisioner's finalizer holds the others.
+// keepAtOnce keeps a volume that is retained or holds data. Any PersistentVolume can be retained and deleted while the
+// driver is down, because every node's provisioner takes its finalizer off one whose policy has become Retain.
+func (o *orphans) keepAtOnce(ctx context.Context, id string, retained bool) error {
+	if retained {
+		return o.volumes.Keep(ctx, id)
+	}
+	return o.volumes.KeepCopy(ctx, id)
+}
+
+// observe notes that a volume has a PersistentVolume.
 func (o *orphans) observe(pv *corev1.PersistentVolume, now time.Time) (id string, retained bool) {
 	ids := handles(pv)
 	if len(ids) == 0 {
@@ -125,6 +133,8 @@ func (o *orphans) keepDescribed(ctx context.Context, now time.Time) (failures er
 	o.mu.Unlock()
 	for id, since := range described {
 		if now.Sub(since) < keepDelay {
+			// The first attempt to keep a copy may have failed.
+			failures = errors.Join(failures, o.volumes.KeepCopy(ctx, id))
 			continue
 		}
 		if err := o.volumes.Keep(ctx, id); err != nil {

@@ -96,3 +96,44 @@ func TestOnlyAVolumeThatNeverHadAPersistentVolumeIsCollected(t *testing.T) {
 		t.Fatalf("the orphan was not wiped:\n%s", text)
 	}
 }
+
+func TestCopyIsKeptOnceItIsDescribedOrHasOutlivedItsSource(t *testing.T) {
+	must, ctx := roottest.Must, t.Context()
+	owner, dir := roottest.Sandbox(t)
+	store, err := volumes.New(volumes.Options{Owner: owner, Node: "worker", Root: dir, Activation: roottest.Activation})
+	must(t, err)
+	defer func() { must(t, store.Close()) }()
+	_, err = store.EnsureGroup(ctx, volumes.GroupSpec{Name: "g", VGName: "data", Devices: []volumes.Device{{Name: "a", Directory: "/files", Size: roottest.GiB}}})
+	must(t, err)
+	store.Ready()
+	create := func(r volumes.Request) string {
+		r.Class, r.Size = wipedClass, volumes.Range{Required: 4 * roottest.MiB}
+		v, err := store.Create(ctx, r)
+		must(t, err)
+		return v.ID
+	}
+	source := create(volumes.Request{Name: "source"})
+	snapshot, err := store.CreateSnapshot(ctx, "s", source)
+	must(t, err)
+	seen := create(volumes.Request{Name: "seen", Source: source, Provisional: true})
+	last := create(volumes.Request{Name: "last", Source: snapshot.ID, Restore: true, Provisional: true})
+	spare := create(volumes.Request{Name: "spare", Source: source, Provisional: true})
+	empty := create(volumes.Request{Name: "empty", Provisional: true})
+	must(t, store.DeleteSnapshot(ctx, snapshot.ID))
+
+	api, now := fake.NewClientBuilder().Build(), time.Now()
+	o := newOrphans(store, api)
+	for _, id := range []string{seen, empty} {
+		id, retained := o.observe(persistentVolume("pv", id, corev1.PersistentVolumeReclaimDelete), now)
+		must(t, o.keepAtOnce(ctx, id, retained))
+	}
+
+	// The next driver finds no PersistentVolume, and remembers none.
+	o = newOrphans(store, api)
+	must(t, errors.Join(o.sweep(ctx, now), o.sweep(ctx, now.Add(orphanGrace))))
+	for id, want := range map[string]error{seen: nil, last: nil, spare: volumes.ErrNotFound, empty: volumes.ErrNotFound} {
+		if err := store.Validate(ctx, id, volumes.Access{}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", id, err, want)
+		}
+	}
+}

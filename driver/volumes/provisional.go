@@ -31,7 +31,16 @@ func (m *Manager) Keep(ctx context.Context, id string) error {
 	})
 }
 
-// Collect wipes and removes a volume if it is still provisional, and otherwise does nothing.
+// KeepCopy is like Keep for a clone or a restore, and does nothing for a volume that began empty.
+func (m *Manager) KeepCopy(ctx context.Context, id string) error {
+	if _, v, err := m.find(ctx, id); err == nil && v.source == "" {
+		return nil
+	}
+	return m.Keep(ctx, id)
+}
+
+// Collect wipes and removes a volume if it is still provisional. A copy that has outlived its source is kept instead,
+// since its PersistentVolume may have come and gone while the driver was down.
 func (m *Manager) Collect(ctx context.Context, id string) error {
 	return m.withProvisional(ctx, id, func(g *group, v volume) error {
 		// A command that seemed to fail may have cleared the tag.
@@ -41,9 +50,34 @@ func (m *Manager) Collect(ctx context.Context, id string) error {
 		if v, _ = g.volume(v.Name); !v.collectable() {
 			return nil
 		}
+		if v.source != "" {
+			switch err := m.confirmWhole(ctx, v.source); {
+			case errors.Is(err, ErrNotFound):
+				m.options.Log.Warn("keeping a copy that has no claim and no PersistentVolume, since its source is gone", "volume", id, "source", v.source)
+				return g.update(ctx, &v, func(r *record) { r.provisional = false })
+			case err != nil:
+				return err
+			}
+		}
 		m.options.Log.Info("collecting a volume that has no claim and no PersistentVolume", "volume", id)
 		return m.destroy(g, v)
 	})
+}
+
+// confirmWhole fails with ErrNotFound unless LVM has the volume or snapshot, and it is whole.
+func (m *Manager) confirmWhole(ctx context.Context, id string) error {
+	if name, _, _ := parseID(id); !m.has(name) {
+		return ErrNotFound
+	}
+	g, v, err := m.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := g.reload(ctx); err != nil {
+		return err
+	}
+	now, _ := g.volume(v.Name)
+	return now.usable(v.kind)
 }
 
 func (m *Manager) withProvisional(ctx context.Context, id string, use func(*group, volume) error) error {
