@@ -5,6 +5,7 @@ package csi_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/plimsoll/plimsoll/driver/params"
+	"github.com/plimsoll/plimsoll/driver/tools"
 )
 
 // pendingSize stands in for the claims of the server's volumes.
@@ -119,4 +121,40 @@ func TestMoveThatIsCutShortKeepsTheDataAndWipesTheOtherCopy(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestMoveWhoseCopyIsRemovedKeepsTheOriginal(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	c := d.hemmedIn(claim{size: 8 * mib, fs: block})
+	d.unmount(c)
+	d.resize(c, 320*mib)
+	d.shim("lvm", `case "$*" in lvrename*" v old+v") $real lvremove $2 $3 -y $4/new+v;; esac; exec $real "$@"`)
+	must(t, d.stage(c))
+	must(t, os.Remove(d.path("bin", "lvm")))
+	d.wantGrown(d.mount(c), 320*mib)
+}
+
+// movedWithItsOriginalLeft moves a volume, and fails the given LVM command for the original until the shim is removed.
+func (d *driver) movedWithItsOriginalLeft(command string) claim {
+	c := d.hemmedIn(claim{size: 8 * mib, fs: block, cleanup: params.RandomFillSinglePass})
+	d.unmount(c)
+	d.resize(c, 320*mib)
+	d.shim("lvm", `case "$*" in `+command+`*/old+v) exit 5;; esac; exec $real "$@"`)
+	d.unmount(d.mount(c))
+	d.await("the original's deletion fails", func() bool { return strings.Contains(d.log(), "cannot finish deleting") })
+	return c
+}
+
+func TestOriginalIsNotWipedOnceTheMovedVolumeHasVanished(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	c := d.movedWithItsOriginalLeft("lvchange")
+	must(t, tools.Run(t.Context(), []string{"remove-lv", "--dir", d.path("files"), "--name", c.name}, io.Discard))
+	wantCode(t, d.stage(c), codes.NotFound, "vanished")
+	must(t, os.Remove(d.path("bin", "lvm")))
+	d.await("the original is spared or wiped", func() bool { return strings.Contains(d.log(), "the only copy") || len(d.inLVM()) == 1 })
+	d.wantPasses(0)
+	d.restart()
+	d.wantData(d.mount(c), data)
 }

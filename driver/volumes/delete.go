@@ -5,6 +5,7 @@ package volumes
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
@@ -43,7 +44,7 @@ func (m *Manager) finishDeleting(g *group, name string) {
 			if !v.unwanted() { // It was made anew in the meantime.
 				return nil
 			}
-			return m.destroy(g, v)
+			return m.destroyUnwanted(g, v)
 		})
 		if err == nil || errors.Is(err, ErrNotFound) || m.life.Err() != nil {
 			return
@@ -96,7 +97,8 @@ func (m *Manager) erase(ctx context.Context, g *group, v *volume) error {
 		m.options.Log.Info(wire.LogWipeResumed, "volume", g.info(*v).ID, "cleanup", method, "passesDone", v.passes)
 	}
 	// Clearing a Thick volume takes an instant and is worth no commit of its own, as the deletion is retried.
-	if random || v.Pool != "" || v.kind == kindSnapshot {
+	// The original of a move needs one, so that it never gets its name back once it is cleared.
+	if random || v.Pool != "" || v.kind == kindSnapshot || strings.HasPrefix(v.Name, oldPrefix) {
 		if err := g.update(ctx, v, func(r *record) { r.state, r.cleanup = stateDeleting, params.Stronger(r.cleanup, method) }); err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func (g *group) read(ctx context.Context) error {
 	if s.Name != g.vgName {
 		return fmt.Errorf("the backing files hold volume group %q, not %q", s.Name, g.vgName)
 	}
-	if name, found := halfSwapped(s.Volumes); found {
+	if name, found := g.halfSwapped(s.Volumes); found {
 		if err := g.lvm().Rename(ctx, oldPrefix+name, name); err != nil {
 			return err
 		}

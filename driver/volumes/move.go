@@ -5,6 +5,7 @@ package volumes
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (m *Manager) move(ctx context.Context, g *group, v volume, size int64) erro
 		return m.volumeLocks.do(ctx, names[1], func() error {
 			for _, name := range names {
 				if earlier, ok := g.volume(name); ok {
-					if err := m.destroy(g, earlier); err != nil {
+					if err := m.destroyUnwanted(g, earlier); err != nil {
 						return err
 					}
 				}
@@ -56,7 +57,10 @@ func (m *Manager) move(ctx context.Context, g *group, v volume, size int64) erro
 func (g *group) swap(ctx context.Context, name string) error {
 	return g.change(ctx, func() error {
 		for _, name := range []string{name, newPrefix + name} {
-			v, _ := g.volume(name)
+			v, ok := g.volume(name)
+			if !ok {
+				return errors.Join(fmt.Errorf("%s was removed during the move", name), g.read(ctx))
+			}
 			v.swapping = true
 			g.store(v)
 		}
@@ -68,13 +72,35 @@ func (g *group) swap(ctx context.Context, name string) error {
 	})
 }
 
-// halfSwapped finds a volume whose swap was cut short between its two renames.
-func halfSwapped(all []lvm.Volume) (name string, found bool) {
+// destroyUnwanted is like destroy, but spares the original of a move unless a whole volume has taken its place.
+func (m *Manager) destroyUnwanted(g *group, v volume) error {
+	if name, original := strings.CutPrefix(v.Name, oldPrefix); original && v.state == stateWhole {
+		if err := g.reload(m.life); err != nil {
+			return err
+		}
+		var ok bool
+		if v, ok = g.volume(v.Name); !ok {
+			return nil
+		}
+		if moved, _ := g.volume(name); moved.usable(kindVolume) != nil {
+			return fmt.Errorf("%s is kept, as it may be the only copy of %s", v.Name, name)
+		}
+	}
+	return m.destroy(g, v)
+}
+
+// halfSwapped finds an intact original whose name no copy has taken. A volume that vanished after its swap had been
+// settled is not one: a pod may still have it, and the original is out of date.
+func (g *group) halfSwapped(all []lvm.Volume) (name string, found bool) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(all, func(lv lvm.Volume) bool { return lv.Name == name })
 	}
 	for _, lv := range all {
-		if name, ok := strings.CutPrefix(lv.Name, oldPrefix); ok && has(newPrefix+name) && !has(name) {
+		name, original := strings.CutPrefix(lv.Name, oldPrefix)
+		if !original || has(name) || parseRecord(lv.Tags).state != stateWhole {
+			continue
+		}
+		if v, known := g.volume(name); !known || v.swapping {
 			return name, true
 		}
 	}
