@@ -43,7 +43,7 @@ func (m *Manager) duplicate(ctx context.Context, g *group, v volume, from *group
 	if err != nil && made {
 		// The record may have been committed even so.
 		v, _ = g.volume(v.Name)
-		return errors.Join(err, m.destroy(g, v))
+		return errors.Join(err, m.abandon(g, v))
 	}
 	return err
 }

@@ -35,7 +35,16 @@ func (m *Manager) delete(ctx context.Context, id string, k kind) error {
 	return err
 }
 
-// finishDeleting destroys what a move or an earlier driver left behind. It waits for Ready, after which the
+// abandon destroys a volume whose deletion no caller is going to ask for again. After a failure, that goes on in the background.
+func (m *Manager) abandon(g *group, v volume) error {
+	err := m.destroy(g, v)
+	if err != nil {
+		m.resumed.Go(func() { m.finishDeleting(g, v.Name) })
+	}
+	return err
+}
+
+// finishDeleting destroys what a move, a failure or an earlier driver left behind. It waits for Ready, after which the
 // pools are active and the classes known.
 func (m *Manager) finishDeleting(g *group, name string) {
 	id := g.name + "/" + name

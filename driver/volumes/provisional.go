@@ -60,7 +60,7 @@ func (m *Manager) Collect(ctx context.Context, id string) error {
 			}
 		}
 		m.options.Log.Info("collecting a volume that has no claim and no PersistentVolume", "volume", id)
-		return m.destroy(g, v)
+		return m.abandon(g, v)
 	})
 }
 
