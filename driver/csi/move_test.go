@@ -158,3 +158,15 @@ func TestOriginalIsNotWipedOnceTheMovedVolumeHasVanished(t *testing.T) {
 	d.restart()
 	d.wantData(d.mount(c), data)
 }
+
+func TestDeletionEndsOnlyAfterTheWipeOfAMovesOriginal(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	c := d.movedWithItsOriginalLeft("lvchange")
+	wantCode(t, d.delete(c), codes.Internal, "")
+	must(t, os.Remove(d.path("bin", "lvm")))
+	must(t, d.delete(c))
+	d.wantPasses(2)
+	d.wantInLVM(1)
+	d.wantOnDisk("data", 0)
+}

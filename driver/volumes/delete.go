@@ -14,7 +14,7 @@ import (
 	"github.com/plimsoll/plimsoll/driver/wipe"
 )
 
-// Delete wipes a volume and frees its space. It fails with ErrInUse while the volume is mounted.
+// Delete wipes a volume and whatever a move left of it, and frees their space. It fails with ErrInUse while the volume is mounted.
 func (m *Manager) Delete(ctx context.Context, id string) error { return m.delete(ctx, id, kindVolume) }
 
 // DeleteSnapshot wipes a snapshot and frees its space.
@@ -27,10 +27,19 @@ func (m *Manager) delete(ctx context.Context, id string, k kind) error {
 		if v.kind != k {
 			return nil
 		}
+		if err := m.release(m.life, g, v); err != nil {
+			return err
+		}
+		// These go first, since an original that outlived the volume would get its name back.
+		if err := m.destroyLeftovers(ctx, id); err != nil {
+			return err
+		}
 		return m.destroy(g, v)
 	})
 	if errors.Is(err, ErrNotFound) {
-		return m.releaseStray(ctx, id)
+		if err = m.releaseStray(ctx, id); err == nil && k == kindVolume {
+			err = m.destroyLeftovers(ctx, id)
+		}
 	}
 	return err
 }

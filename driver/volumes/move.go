@@ -72,6 +72,20 @@ func (g *group) swap(ctx context.Context, name string) error {
 	})
 }
 
+// destroyLeftovers destroys what a move left of a volume that is being deleted, or waits for the wipe that is under way.
+func (m *Manager) destroyLeftovers(ctx context.Context, id string) error {
+	groupName, name, ok := parseID(id)
+	if !ok {
+		return nil
+	}
+	for _, prefix := range []string{newPrefix, oldPrefix} {
+		if err := m.with(ctx, groupName+"/"+prefix+name, m.destroy); err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
 // destroyUnwanted is like destroy, but spares the original of a move unless a whole volume has taken its place.
 func (m *Manager) destroyUnwanted(g *group, v volume) error {
 	if name, original := strings.CutPrefix(v.Name, oldPrefix); original && v.state == stateWhole {

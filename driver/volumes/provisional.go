@@ -60,6 +60,9 @@ func (m *Manager) Collect(ctx context.Context, id string) error {
 			}
 		}
 		m.options.Log.Info("collecting a volume that has no claim and no PersistentVolume", "volume", id)
+		if err := m.destroyLeftovers(ctx, id); err != nil {
+			return err
+		}
 		return m.abandon(g, v)
 	})
 }
