@@ -19,8 +19,11 @@ import (
 	"github.com/plimsoll/plimsoll/driver/tools"
 )
 
+const claimRead = "reading the claim of"
+
 // pendingSize stands in for the claims of the server's volumes.
 func (s setup) pendingSize(_ context.Context, id string) int64 {
+	fmt.Fprintln(os.Stderr, claimRead, id)
 	text, _ := os.ReadFile(filepath.Join(s.Dir, "pending-"+path.Base(id)))
 	size, _ := strconv.ParseInt(string(text), 10, 64)
 	return size

@@ -36,6 +36,8 @@ type Manager struct {
 
 	// volumeLocks is keyed by logical volume name, and the others by group name and pool.
 	volumeLocks, groupLocks, poolLocks locks
+	// settled holds, by id, when a Stage dealt with a volume's expansion, until the next Publish or Unstage.
+	settled sync.Map
 
 	mu sync.Mutex
 	// groups holds nil for a group that failed to load.

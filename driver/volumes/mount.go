@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
 	"github.com/plimsoll/plimsoll/driver/filesystem"
@@ -17,10 +18,14 @@ import (
 
 // Stage activates a volume and, unless it is used as a block device, mounts it at path.
 func (m *Manager) Stage(ctx context.Context, id, path string, a Access) error {
+	pending := m.pendingExpansion(ctx, id, path)
 	return m.withUsable(ctx, id, kindVolume, func(g *group, v volume) error {
-		v, err := m.expandOffline(ctx, g, v, path)
+		v, err := m.expandOffline(ctx, g, v, path, &pending)
 		if err == nil {
 			_, err = m.stage(ctx, g, v, path, a)
+		}
+		if err == nil && pending.settled {
+			m.settled.Store(id, time.Now())
 		}
 		return err
 	})
@@ -80,12 +85,16 @@ type Publication struct {
 // Publish shows a volume at the target. It stages the volume again if that was undone, as by a restart of the node,
 // so that a pod never gets the empty staging directory.
 func (m *Manager) Publish(ctx context.Context, id string, p Publication) error {
+	var pending expansion
+	// The kubelet does not stage a volume again for a pod that closely follows another.
+	if !m.justSettled(id) {
+		pending = m.pendingExpansion(ctx, id, p.Staging)
+	}
 	return m.with(ctx, id, func(g *group, v volume) error {
 		if err := v.usable(kindVolume); err != nil {
 			return err
 		}
-		// The kubelet does not stage a volume again for a pod that closely follows another.
-		v, err := m.expandOffline(ctx, g, v, p.Staging)
+		v, err := m.expandOffline(ctx, g, v, p.Staging, &pending)
 		if err != nil {
 			return err
 		}
@@ -160,6 +169,7 @@ func (m *Manager) Unpublish(ctx context.Context, id, target string) error {
 
 // Unstage undoes Stage. It too works for a volume that is gone.
 func (m *Manager) Unstage(ctx context.Context, id, path string) error {
+	m.settled.Delete(id)
 	err := m.with(ctx, id, func(g *group, v volume) error {
 		if err := filesystem.Unmount(path); err != nil {
 			return err

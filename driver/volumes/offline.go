@@ -13,21 +13,56 @@ import (
 // vacateTimeout bounds the wait for a container that is starting or ending, and has a copy of a volume's mount.
 const vacateTimeout = 5 * time.Second
 
+// samePodStart is how soon after a Stage a Publish is taken to be for the same pod.
+const samePodStart = 5 * time.Second
+
+// expansion is what a Stage or a Publish knows of a volume's pending expansion.
+type expansion struct {
+	// size is 0 if there is none.
+	size int64
+	// settled means that the claim was read, and that another attempt just now would achieve nothing.
+	settled bool
+}
+
+// pendingExpansion reads the claim of a volume that no pod has. That takes a request, so the caller must not hold the
+// volume's lock. Errors are left to the caller, who meets them again under the lock.
+func (m *Manager) pendingExpansion(ctx context.Context, id, staging string) expansion {
+	g, v, err := m.find(ctx, id)
+	if err != nil {
+		return expansion{}
+	}
+	if used, err := m.hasPod(g, v, staging); used || err != nil {
+		return expansion{}
+	}
+	return expansion{size: m.options.PendingSize(ctx, id), settled: true}
+}
+
+// justSettled reports, once, that a Stage has dealt with the volume's expansion for the pod that is starting.
+func (m *Manager) justSettled(id string) bool {
+	at, ok := m.settled.LoadAndDelete(id)
+	return ok && time.Since(at.(time.Time)) < samePodStart
+}
+
+func (m *Manager) hasPod(g *group, v volume, staging string) (bool, error) {
+	devices, err := m.devices(g, v)
+	if err != nil || len(devices) == 0 {
+		return false, err
+	}
+	mounts, err := mountsOf(devices...)
+	return len(filesystem.Others(mounts, staging)) > 0, err
+}
+
 // expandOffline carries out a pending expansion of a volume that no pod has, and returns the volume as it then is.
 // The kubelet calls Expand only once the volume is published, which is too late to move it.
 //
 // A volume that cannot grow is mounted as it is, and Expand says why.
-func (m *Manager) expandOffline(ctx context.Context, g *group, v volume, staging string) (volume, error) {
-	id := g.info(v).ID
-	pending := m.options.PendingSize(ctx, id)
+func (m *Manager) expandOffline(ctx context.Context, g *group, v volume, staging string, e *expansion) (volume, error) {
+	id, pending := g.info(v).ID, e.size
 	if pending == 0 {
 		return v, nil
 	}
-	devices, err := m.devices(g, v)
-	if err != nil {
-		return v, err
-	}
-	if mounts, err := mountsOf(devices...); err != nil || len(filesystem.Others(mounts, staging)) > 0 {
+	// A pod may have got it since the claim was read.
+	if used, err := m.hasPod(g, v, staging); used || err != nil {
 		return v, err
 	}
 	size, err := Range{Required: pending}.fit(v.Size)
@@ -40,6 +75,7 @@ func (m *Manager) expandOffline(ctx context.Context, g *group, v volume, staging
 		}
 	}
 	if err != nil {
+		e.settled = !errors.Is(err, ErrInUse) // The container that holds the mount may yet let go.
 		m.options.Log.Warn("cannot expand before mounting", "volume", id, "error", err)
 		if err := g.reload(ctx); err != nil {
 			return v, err
