@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/plimsoll/plimsoll/driver/disk"
+	"github.com/plimsoll/plimsoll/driver/params"
 	"github.com/plimsoll/plimsoll/driver/roottest"
 	"github.com/plimsoll/plimsoll/driver/volumes"
 )
@@ -114,4 +115,22 @@ func TestSnapshotOfABusyBlockVolumeIsOfOneMoment(t *testing.T) {
 	if first, last := binary.BigEndian.Uint64(got), binary.BigEndian.Uint64(got[size-sector:]); first != last && first != last+1 {
 		t.Fatalf("the first block has %d and the last %d, which the volume never held together", first, last)
 	}
+}
+
+func TestWipeOfAFailedCopyDoesNotHoldItsSource(t *testing.T) {
+	t.Parallel()
+	d := start(t, gib)
+	c := d.filled(claim{name: "v", size: 8 * mib, fs: block, cleanup: params.RandomFillSinglePass})
+	// The copy cannot be recorded as whole, and its wipe waits at the end of the pass.
+	d.shim("lvm", `case "$*" in
+		lvchange*passes=1*) touch wiping; while [ -e wiping ]; do sleep 0.1; done;;
+		lvchange*state=deleting*) ;;
+		lvchange*state=partial*) exit 5;;
+	esac; exec $real "$@"`)
+	result := background(func() error { _, err := d.trySnapshot(c, "s"); return err })
+	d.await("the copy is being wiped", func() bool { _, err := os.Stat(d.path("wiping")); return err == nil })
+	d.wantUnlocked(c)
+	must(t, os.Remove(d.path("wiping")))
+	wantCode(t, <-result, codes.Internal, "")
+	d.wantInLVM(1)
 }

@@ -13,6 +13,7 @@ import (
 )
 
 // duplicate makes v in g with the contents of source. The caller holds the locks of both.
+// What a failure leaves is for discardCopy.
 func (m *Manager) duplicate(ctx context.Context, g *group, v volume, from *group, source volume) error {
 	v.content, v.growing = source.content, source.growing
 	var origin string
@@ -33,19 +34,25 @@ func (m *Manager) duplicate(ctx context.Context, g *group, v volume, from *group
 	if err = m.allocate(ctx, g, v, origin); err == nil && v.state == stateWhole {
 		return nil
 	}
-	v, made := g.volume(v.Name)
+	v, _ = g.volume(v.Name)
 	if err == nil && origin == "" {
 		err = m.copy(g, v, from, source)
 	}
 	if err == nil {
 		err = g.update(ctx, &v, func(r *record) { r.state = stateWhole })
 	}
-	if err != nil && made {
-		// The record may have been committed even so.
-		v, _ = g.volume(v.Name)
-		return errors.Join(err, m.abandon(g, v))
-	}
 	return err
+}
+
+// discardCopy destroys what a failed copy left, even if its record was committed as whole. The wipe can take long, so the
+// caller has released the source's lock, and holds the copy's alone.
+func (m *Manager) discardCopy(name string) error {
+	for _, g := range m.loaded() {
+		if v, made := g.volume(name); made && v.source != "" {
+			return m.abandon(g, v)
+		}
+	}
+	return nil
 }
 
 func (m *Manager) copy(g *group, v volume, from *group, source volume) error {

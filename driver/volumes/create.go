@@ -155,11 +155,12 @@ func (m *Manager) once(ctx context.Context, name string, same func(volume) bool,
 			}
 		}
 		g, err := create()
-		if err == nil {
-			v, _ := g.volume(name)
-			info = g.info(v)
+		if err != nil {
+			return errors.Join(err, m.discardCopy(name))
 		}
-		return err
+		v, _ := g.volume(name)
+		info = g.info(v)
+		return nil
 	})
 	return info, err
 }
