@@ -67,6 +67,8 @@ lint: ## Lint the Go code, the scripts and the workflows
 	scripts/tool.sh actionlint
 	go vet -tags dm ./...
 	scripts/tool.sh golangci-lint run
+	go vet -C examples/library ./...
+	scripts/tool.sh -C examples/library golangci-lint run
 
 release: ## Build the release archives in dist/, and publish nothing
 	scripts/tool.sh goreleaser release --snapshot --clean

@@ -1,11 +1,16 @@
 #!/usr/bin/env bash
-# Usage: scripts/tool.sh NAME [ARG...]
+# Usage: scripts/tool.sh [-C DIRECTORY] NAME [ARG...]
 #
 # Runs the program that tools/NAME.mod pins. Compiling one takes minutes, so where micromamba is
 # installed, conda-forge's build is tried first.
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
+directory=.
+if [[ ${1:-} == -C ]]; then
+	directory=$2
+	shift 2
+fi
 name=${1:-}
 [[ -f tools/$name.mod ]] || die "Usage: $0 NAME [ARG...], where tools/NAME.mod exists"
 shift
@@ -24,5 +29,6 @@ prebuilt() {
 	[[ $name != golangci-lint || $("$prefix/bin/$name" --version) == *"built with $(go env GOVERSION | cut -d. -f1,2)"* ]]
 }
 
-if prebuilt; then exec "$prefix/bin/$name" "$@"; fi
-exec go tool -modfile="tools/$name.mod" "$name" "$@"
+if prebuilt; then program=$prefix/bin/$name; else program=$(go tool -n -modfile="tools/$name.mod" "$name"); fi
+cd "$directory"
+exec "$program" "$@"
