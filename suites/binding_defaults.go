@@ -10,7 +10,7 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
-// createDefaultClass makes a default class with no provisioner behind it, and
+// createDefaultClass creates a default class with no provisioner behind it, and
 // returns once new claims get it. The check must list feature.DefaultClass.
 func createDefaultClass(t *T, name string) *storagev1.StorageClass {
 	class := storageclass.New(t, storageclass.WithProvisioner(storageclass.AbsentProvisioner))

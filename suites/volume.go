@@ -130,7 +130,7 @@ func volumeDataChecks() []Check {
 	}}
 }
 
-// statefulSetOn makes a StatefulSet whose pods each mount a claim of the class.
+// statefulSetOn creates a StatefulSet whose pods each mount a claim of the class.
 func statefulSetOn(t *T, class string, replicas int32) *appsv1.StatefulSet {
 	labelled := metav1.ObjectMeta{Labels: t.Labels()}
 	claim := corev1.PersistentVolumeClaim{ObjectMeta: labelled, Spec: pvc.New(t, class).Spec}

@@ -35,7 +35,7 @@ func newLocalClass(t *T, opts ...classOption) *v1alpha1.LocalStorageClass {
 	}, opts)
 }
 
-// createLocalClass makes a NewLocalClass and waits until its StorageClass exists.
+// createLocalClass creates what newLocalClass returns, and waits until its StorageClass exists.
 func createLocalClass(t *T, opts ...classOption) *v1alpha1.LocalStorageClass {
 	class := newLocalClass(t, opts...)
 	t.Create(class)
@@ -93,7 +93,7 @@ func inGroups(groups ...*v1alpha1.LVMVolumeGroup) classOption {
 	}
 }
 
-// thinVolumes makes a class Thin, in the pool PoolName of the groups chosen so far.
+// thinVolumes makes a class Thin, in the pool poolName of the groups chosen so far.
 func thinVolumes(class *v1alpha1.LocalStorageClass) {
 	class.Spec.LVM.Type = v1alpha1.Thin
 	for i := range class.Spec.LVM.LVMVolumeGroups {

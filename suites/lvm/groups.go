@@ -37,7 +37,7 @@ func newGroup(t *T, node string, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	}, opts)
 }
 
-// createGroupOn makes a NewGroup and waits until it is Ready.
+// createGroupOn creates what newGroup returns, and waits until it is Ready.
 func createGroupOn(t *T, node target.Node, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	group := newGroup(t, node.Name, opts...)
 	t.Create(group)
@@ -45,18 +45,18 @@ func createGroupOn(t *T, node target.Node, opts ...groupOption) *v1alpha1.LVMVol
 	return group
 }
 
-// createGroup is GroupOn a node drawn at random.
+// createGroup is createGroupOn with a node drawn at random.
 func createGroup(t *T, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	return createGroupOn(t, someDriverNodes(t, 1)[0], opts...)
 }
 
-// createTwoGroups makes a group on each of two nodes. The check must list feature.DriverOnTwoNodes.
+// createTwoGroups creates a group on each of two nodes. The check must list feature.DriverOnTwoNodes.
 func createTwoGroups(t *T, first, second groupOption) (a, b *v1alpha1.LVMVolumeGroup) {
 	nodes := someDriverNodes(t, 2)
 	return createGroupOn(t, nodes[0], first), createGroupOn(t, nodes[1], second)
 }
 
-// createPendingGroup makes a group on a node that does not exist. Classes can choose it, and it costs no device.
+// createPendingGroup creates a group on a node that does not exist. Classes can choose it, and it costs no device.
 func createPendingGroup(t *T, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	group := newGroup(t, t.Name("node"), opts...)
 	t.Create(group)
@@ -92,14 +92,14 @@ func withFiles(sizes ...string) groupOption {
 	}
 }
 
-// withPool gives a group the thin pool PoolName, whose size is a quantity or a percentage.
+// withPool gives a group the thin pool poolName, whose size is a quantity or a percentage.
 func withPool(size string) groupOption {
 	return func(group *v1alpha1.LVMVolumeGroup) {
 		group.Spec.ThinPools = append(group.Spec.ThinPools, v1alpha1.ThinPool{Name: poolName, Size: size})
 	}
 }
 
-// poolName is the name of the thin pool that WithPool adds.
+// poolName is the name of the thin pool that withPool adds.
 const poolName = "pool"
 
 // nodeOfVolume is the node of a volume of the bundled driver.
@@ -114,7 +114,7 @@ func nodeOfVolume(volume *corev1.PersistentVolume) string {
 	return ""
 }
 
-// reimport makes a new PersistentVolume for a retained volume whose own was deleted, as the driver's manual says to,
+// reimport creates a new PersistentVolume for a retained volume whose own was deleted, as the driver's manual says to,
 // and returns the claim that is bound to it.
 func reimport(t *T, old *corev1.PersistentVolume) *corev1.PersistentVolumeClaim {
 	name := t.Name("volume")

@@ -14,7 +14,7 @@ func expectNoStorageClass(t *T, class *v1alpha1.LocalStorageClass) {
 	t.Expect(apierrors.IsNotFound(err), "no StorageClass "+class.Name, "a read that ended with %v", err)
 }
 
-// failedLocalClass makes a class that must fail with a reason, and get no StorageClass.
+// failedLocalClass creates a class that must fail with a reason, and get no StorageClass.
 func failedLocalClass(t *T, reason string, opts ...classOption) *v1alpha1.LocalStorageClass {
 	class := newLocalClass(t, opts...)
 	t.Create(class)

@@ -30,7 +30,7 @@ func mebibytes(n int64) pvc.Option {
 	return pvc.WithSize(*resource.NewQuantity(n*mebibyte, resource.BinarySI))
 }
 
-// classInNewGroup makes a group of the check's own, so that its volumes have room to grow, and a class in it.
+// classInNewGroup creates a group of the check's own, so that its volumes have room to grow, and a class in it.
 func classInNewGroup(t *T, opts ...classOption) (*v1alpha1.LVMVolumeGroup, string) {
 	group := createGroup(t, withFiles("2Gi"))
 	return group, createLocalClass(t, append([]classOption{inGroups(group)}, opts...)...).Name

@@ -71,7 +71,7 @@ func awaitDriverLine(t *T, group *v1alpha1.LVMVolumeGroup, volume *corev1.Persis
 }
 
 // crashDriverAfter has the driver die, with no chance to tidy up, once it has written that many more bytes to the group.
-// The function that it returns waits until the kubelet has started it again. The check must touch the whole cluster.
+// The function that it returns waits until the kubelet has started it again. The check must have the whole cluster to itself.
 func crashDriverAfter(t *T, group *v1alpha1.LVMVolumeGroup, bytes int64) (awaitRestart func()) {
 	pod, meter := driverPod(t, group), meterWrites(t, group)
 	before := driverRestarts(pod)

@@ -48,7 +48,7 @@ func wipeMethod(id string, method params.Cleanup, passes int64, description stri
 	}}
 }
 
-// claimToWipe makes a raw block claim in a group of its own, so that every write to the group is about that claim.
+// claimToWipe creates a raw block claim in a group of its own, so that every write to the group is about that claim.
 func claimToWipe(t *T, method params.Cleanup, mib int64) (*v1alpha1.LVMVolumeGroup, *v1alpha1.LocalStorageClass, *corev1.PersistentVolumeClaim) {
 	group := createGroup(t, withFiles("2Gi"))
 	class := createLocalClass(t, inGroups(group), withCleanup(method))
@@ -64,7 +64,7 @@ func markBlockClaim(t *T, group *v1alpha1.LVMVolumeGroup, claim *corev1.Persiste
 	return marker
 }
 
-// expectMarkers expects the wipeMiB of lines that Mark wrote.
+// expectMarkers expects the wipeMiB of lines that writeMarker wrote.
 func expectMarkers(t *T, group *v1alpha1.LVMVolumeGroup, marker string) {
 	fixtures.Equal(t, "the number of markers on the backing store", countMarkers(t, group, marker), wipeMiB*mebibyte/int64(len(marker)+1))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/plimsoll/plimsoll/suites"
 )
 
-// thinClaimToWipe makes a raw block claim that is far larger than what markBlockClaim writes.
+// thinClaimToWipe creates a raw block claim that is far larger than what markBlockClaim writes.
 func thinClaimToWipe(t *T) (*v1alpha1.LVMVolumeGroup, *corev1.PersistentVolumeClaim) {
 	group := createGroup(t, withPool("90%"))
 	class := createLocalClass(t, inGroups(group), thinVolumes, withCleanup(params.RandomFillSinglePass))
