@@ -167,6 +167,6 @@ func timeSnapshots(b *B, r Watchers, class string) {
 			tr.Time(restored, start, r.Bound(tr.T, restore).At)
 		})
 		r.Release(b.T, Workload{Claim: restore})
-		DeleteAndWait(b.T, history, snapshot)
+		snapshots.Delete(b.T, snapshot)
 	}
 }

@@ -42,8 +42,6 @@ func snapshotTakingChecks() []Check {
 			t.During(fixtures.Snapshotting, snapshot).Await(content, "to get a handle from the driver", func() bool {
 				return content.Status != nil && ptr.Deref(content.Status.SnapshotHandle, "") != ""
 			})
-			// The snapshot controller can keep its finalizer for good on a snapshot that is deleted while it is still being bound.
-			snapshots.AwaitReady(t, snapshot)
 		},
 	}, {
 		ID:            "snapshot-ready",

@@ -108,7 +108,7 @@ func wipeClassChecks() []Check {
 				expectMarkers(t, group, marker)
 				meter := meterWrites(t, group)
 
-				t.DeleteAndWait(snapshot)
+				snapshots.Delete(t, snapshot)
 
 				awaitVolumes(t, group, 0)
 				meter.ExpectPasses(t, 1, wipeMiB*mebibyte)

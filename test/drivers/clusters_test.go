@@ -53,7 +53,8 @@ func TestOtherClusters(t *testing.T) {
 		"an in-tree class with no CSI driver":                       inTreeClass,
 		"required profiles":                                         requiredProfiles,
 		"a stranger's finalizer":                                    strangersFinalizer,
-		"probe":                                                     probeBundled,
+		"a snapshot that its controller never lets go":              forgottenSnapshot,
+		"probe": probeBundled,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, c) })
 	}
@@ -180,6 +181,25 @@ metadata: {name: held, labels: {plimsoll.dev/run: killed}, finalizers: [example.
 	c.sh(t, "control-plane", remedy)
 	if left := c.kubectl(t, "", "get", "storageclass", "held", "--ignore-not-found"); left != "" {
 		t.Errorf("after %s there is still %s", remedy, left)
+	}
+}
+
+// forgottenSnapshot leaves a snapshot as the controller does when it misses the deletion of the content.
+func forgottenSnapshot(t *testing.T, c cluster) {
+	scale := func(replicas string) {
+		c.kubectl(t, "", "scale", "--namespace", deploy.Namespace, "deployment", deploy.SnapshotControllerName, "--replicas", replicas)
+		c.sh(t, "control-plane", "until [ $(kubectl get pods -A -l app="+deploy.SnapshotControllerName+" -o name | wc -l) = "+replicas+" ]; do sleep 0.2; done")
+	}
+	scale("0")
+	t.Cleanup(func() { scale("1") })
+	c.kubectl(t, `{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshot, spec: {source: {persistentVolumeClaimName: gone}},
+metadata: {name: held, labels: {plimsoll.dev/run: forgot}, finalizers: [snapshot.storage.kubernetes.io/volumesnapshot-bound-protection]}}`, "create", "-f", "-")
+	c.kubectl(t, "", "patch", "volumesnapshot", "held", "--subresource=status", "--type=merge", "--patch", `{"status":{"boundVolumeSnapshotContentName":"gone"}}`)
+
+	must(0, plimsoll.Clean(t.Context(), c.asExisting(t, plimsoll.Options{}), "forgot", false))(t)
+
+	if left := c.kubectl(t, "", "get", "volumesnapshot", "held", "--ignore-not-found"); left != "" {
+		t.Errorf("there is still %s", left)
 	}
 }
 
