@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/clusters"
+	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/kube"
@@ -118,7 +119,7 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	}
 	c := &target.Cluster{Disposable: true, NodeExecutor: kind, SharedDir: clusters.SharedDir}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
-	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)
+	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure, feature.StaleHandles)
 	var controlPlane corev1.Node
 	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
 		return nil, err
@@ -129,6 +130,11 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	if err := describeMachine(ctx, kind, &c.Environment); err != nil {
 		return nil, err
 	}
+	process, err := kind.Exec(ctx, kind.ControlPlane(), "cat", "/proc/1/status")
+	if err != nil {
+		return nil, err
+	}
+	c.Features.AddIf(engine.MayRaiseLimits(process), "this host lacks CAP_SYS_RESOURCE, which growing a mounted ext4 needs", feature.OnlineExt4)
 	most, err := kind.MaxParallel(ctx)
 	if err != nil {
 		return nil, err

@@ -86,11 +86,11 @@ func timeExpansion(b *B, r Watchers, class string) {
 	online := true
 	var opts []pvc.Option
 	switch {
+	case b.Has(feature.OnlineExpansion) && !b.Has(feature.OnlineExt4) && b.Has(feature.Block):
+		opts = append(opts, pvc.Block)
+		b.Notef("expand is of a raw block volume in use: %s.", b.Cluster.Features.UnsupportedReason(feature.OnlineExt4))
 	case b.Has(feature.OnlineExpansion):
 		b.Notef("expand is of a mounted filesystem.")
-	case b.Has(feature.OnlineBlockExpansion):
-		opts = append(opts, pvc.Block)
-		b.Notef("expand is of a raw block volume in use: %s.", b.Cluster.Features.UnsupportedReason(feature.OnlineExpansion))
 	default:
 		online = false
 		b.Notef("expand is of an unused volume, and includes the mount if the node has to finish it.")

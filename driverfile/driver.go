@@ -51,6 +51,28 @@ type Driver struct {
 	ExpectedFailures []ExpectedFailure
 }
 
+// InlineVolume is a CSI ephemeral volume that the driver accepts.
+type InlineVolume struct {
+	// Attributes are its volumeAttributes.
+	Attributes map[string]string
+	// Shared is true if all pods that ask for these attributes see the same data.
+	Shared bool
+	// ReadOnly is true if it cannot be written to.
+	ReadOnly bool
+}
+
+// Stress sizes the checks that do many things at once. Zero leaves a count to its check.
+type Stress struct {
+	// Pods each have a volume, and are each replaced Restarts times.
+	Pods, Restarts int
+	// SnapshotPods each have a volume, of which Snapshots are taken.
+	SnapshotPods, Snapshots int
+	// GroupPods each have a volume, all in one group of which GroupSnapshots are taken.
+	GroupPods, GroupSnapshots int
+	// ModifyPods each have a volume whose attributes are changed.
+	ModifyPods int
+}
+
 // Workload names a Deployment, a DaemonSet or a StatefulSet.
 type Workload struct {
 	Kind            string `oneof:"Deployment DaemonSet StatefulSet"`

@@ -36,6 +36,12 @@ const (
 	// DiskPressure allows putting a node under disk pressure.
 	DiskPressure Feature = "disk-pressure"
 	HugePages    Feature = "huge-pages"
+	// KubeletStats is permission to read a kubelet's statistics.
+	KubeletStats Feature = "kubelet-stats"
+	// StaleHandles allows using the handle of a deleted volume or snapshot, which a backend may since have given to somebody else.
+	StaleHandles Feature = "stale-handles"
+	// OnlineExt4 is a kernel that lets a privileged pod grow a mounted ext3 or ext4.
+	OnlineExt4 Feature = "online-ext4"
 )
 
 // What a run finds out about a driver.
@@ -44,8 +50,8 @@ const (
 	CSI Feature = "csi"
 	// DriverOnTwoNodes is a driver that serves two workers or more.
 	DriverOnTwoNodes Feature = "driver-on-two-nodes"
-	// OnlineBlockExpansion is growth of a raw block volume while a pod uses it.
-	OnlineBlockExpansion Feature = "online-block-expansion"
+	// DriverPods is a driver whose pods are known, and whose logs this user may read.
+	DriverPods Feature = "driver-pods"
 )
 
 // What a driver may declare.
@@ -78,6 +84,29 @@ const (
 	SizedFilesystem Feature = "sized-filesystem"
 	// StrictParameters is refusal of class parameters that the driver does not know.
 	StrictParameters Feature = "strict-parameters"
+	// Exec is a filesystem from which programs can run.
+	Exec Feature = "exec"
+	// Ext3, Ext4 and XFS are filesystem types that a class may ask for.
+	Ext3 Feature = "ext3"
+	Ext4 Feature = "ext4"
+	XFS  Feature = "xfs"
+	// ResizeFromSource is growth of the filesystem of a clone or a restore that asks for more than its source has.
+	ResizeFromSource Feature = "resize-from-source"
+	// SingleNodeVolume is volumes that cannot move to another node, whatever their node affinity says.
+	SingleNodeVolume Feature = "single-node-volume"
+	// VolumeMountGroup is a driver that applies a pod's fsGroup itself, and so knows no fsGroupChangePolicy.
+	VolumeMountGroup Feature = "volume-mount-group"
+	// SharedHandle is use of one volume through two PersistentVolumes.
+	SharedHandle Feature = "shared-handle"
+	// VolumeLimits is a limit on each node's volumes, which its CSINode gives.
+	VolumeLimits Feature = "volume-limits"
+	// VolumeStats is usage that NodeGetVolumeStats reports.
+	VolumeStats Feature = "volume-stats"
+	// InlineVolumes is CSI ephemeral volumes, which a pod's spec describes.
+	InlineVolumes Feature = "inline-volumes"
+	// VolumeAttributes is VolumeAttributesClass, when a volume is created and later.
+	VolumeAttributes Feature = "volume-attributes"
+	GroupSnapshots   Feature = "group-snapshots"
 )
 
 // Capabilities lists the features that a driver file can declare.
@@ -85,5 +114,7 @@ func Capabilities() []Feature {
 	return []Feature{
 		ImmediateBinding, Block, Expansion, OnlineExpansion, OfflineExpansion, NodeExpansion, Snapshots, Clone, ReadWriteOncePod,
 		ReadWriteMany, ReadOnlyMany, MultiplePods, Attach, Topology, MountOptions, FSGroup, Capacity, SizedFilesystem, StrictParameters,
+		Exec, Ext3, Ext4, XFS, ResizeFromSource, SingleNodeVolume, VolumeMountGroup, SharedHandle, VolumeLimits, VolumeStats,
+		InlineVolumes, VolumeAttributes, GroupSnapshots,
 	}
 }

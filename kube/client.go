@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apiruntime "k8s.io/apimachinery/pkg/runtime"
@@ -47,7 +48,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	config.QPS = cmp.Or(config.QPS, -1) // A limit of ours would be what a burst measures.
 	c := &Client{REST: config, secrets: secretsOf(config)}
 	scheme := apiruntime.NewScheme()
-	err := errors.Join(clientscheme.AddToScheme(scheme), snapshotv1.AddToScheme(scheme))
+	err := errors.Join(clientscheme.AddToScheme(scheme), snapshotv1.AddToScheme(scheme), groupsnapshotv1.AddToScheme(scheme))
 	if err != nil {
 		return nil, err
 	}

@@ -143,7 +143,7 @@ func TestWhatTheDriverOffers(t *testing.T) {
 		if err := cluster.describeDriver(c.objects, c.nodes); err != nil || cluster.Driver.Name != c.name {
 			t.Errorf("%s: got the driver %q and %v", name, cluster.Driver.Name, err)
 		}
-		for _, f := range append(feature.Capabilities(), feature.CSI, feature.OnlineBlockExpansion, feature.HostPath, feature.Pressure, feature.DefaultClass, feature.NodeExec) {
+		for _, f := range append(feature.Capabilities(), feature.CSI, feature.OnlineExt4, feature.HostPath, feature.Pressure, feature.DefaultClass, feature.NodeExec) {
 			if has := cluster.Features.Has(f); has != slices.Contains(c.offered, f) {
 				t.Errorf("%s: %s is %t", name, f, has)
 			}

@@ -4,12 +4,14 @@ package target
 import (
 	"context"
 
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
@@ -58,6 +60,12 @@ type Driver struct {
 	Class *storagev1.StorageClass
 	// SnapshotClass is set with feature.Snapshots.
 	SnapshotClass *snapshotv1.VolumeSnapshotClass
+	// GroupSnapshotClass is set with feature.GroupSnapshots, and AttributesClass with feature.VolumeAttributes.
+	GroupSnapshotClass *groupsnapshotv1.VolumeGroupSnapshotClass
+	AttributesClass    *storagev1.VolumeAttributesClass
+	// InlineVolumes has at least one entry with feature.InlineVolumes.
+	InlineVolumes []driverfile.InlineVolume
+	Stress        driverfile.Stress
 	// Declared is what the driver file promises, or nil without a file.
 	Declared sets.Set[feature.Feature]
 	// Capabilities adds to that what the cluster's objects show. The host or the user's permissions may keep some from being tested.
@@ -71,6 +79,8 @@ type Driver struct {
 	Nodes []Node
 	// UsableTopologies keeps a volume within reach of Nodes. It is set only if the driver could put one out of their reach.
 	UsableTopologies []corev1.TopologySelectorTerm
+	// VolumeLimits has, by node name, the limit that each CSINode gives, if it gives one.
+	VolumeLimits map[string]int
 	// AlwaysAppliesFSGroup is true of a CSIDriver whose fsGroupPolicy is File.
 	AlwaysAppliesFSGroup bool
 	// NeedsRoot is true if only root can write to a new volume.

@@ -47,10 +47,14 @@ func Driver() clusters.Driver {
 			SnapshotController: true, DistributedSnapshotting: true,
 			ExistingClass: ClassName,
 			SnapshotClass: &snapshotv1.VolumeSnapshotClass{Driver: params.DriverName},
-			Capabilities:  sets.New(feature.Capabilities()...).Delete(feature.Attach, feature.ReadWriteMany, feature.ReadOnlyMany),
-			MountOption:   "noatime",
-			WaitTimeout:   time.Minute,
-			MinSize:       resource.MustParse("1Mi"),
+			Capabilities: sets.New(
+				feature.ImmediateBinding, feature.Block, feature.Expansion, feature.OnlineExpansion, feature.OfflineExpansion, feature.NodeExpansion,
+				feature.Snapshots, feature.Clone, feature.ResizeFromSource, feature.ReadWriteOncePod, feature.MultiplePods, feature.SharedHandle,
+				feature.Topology, feature.MountOptions, feature.FSGroup, feature.Capacity, feature.SizedFilesystem, feature.StrictParameters,
+				feature.Exec, feature.Ext4, feature.XFS, feature.VolumeStats),
+			MountOption: "noatime",
+			WaitTimeout: time.Minute,
+			MinSize:     resource.MustParse("1Mi"),
 		},
 		Validate: validate, Render: render, Configure: configure,
 	}

@@ -73,7 +73,7 @@ func growsInUse(filesystem string, need ...feature.Feature) Check {
 }
 
 func lvmVolumeChecks() []Check {
-	return []Check{growsInUse("xfs"), growsInUse("ext4", onlineExt4), {
+	return []Check{growsInUse("xfs"), growsInUse("ext4", feature.OnlineExt4), {
 		ID:          "lvm-expand-odd-size",
 		Description: "Expansion to 203Mi, which is no whole number of extents, finishes at 203Mi or more.",
 		Run: func(t *T) {

@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/bench"
-	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/driver/api/v1alpha1"
 	"github.com/plimsoll/plimsoll/driver/deploy"
@@ -45,8 +44,6 @@ const (
 	deviceMapper feature.Feature = "device-mapper"
 	// thinPools is device-mapper's thin target.
 	thinPools feature.Feature = "thin-pools"
-	// onlineExt4 is a kernel that lets the driver grow a mounted ext4.
-	onlineExt4 feature.Feature = "online-ext4"
 )
 
 // Suite is what runs on the bundled driver beside the portable suite.
@@ -72,25 +69,16 @@ func discover(ctx context.Context, api *kube.Client, c *target.Cluster) error {
 	if err != nil {
 		return err
 	}
-	process, err := c.NodeExecutor.Exec(ctx, c.Workers[0].Name, "cat", "/proc/1/status")
-	if err != nil {
-		return err
-	}
 	status := groups.Items[0].Status
 	c.Environment.Activation, c.Environment.VolumeType = status.Activation, string(config.Thick)
 	if class.Thin {
 		c.Environment.VolumeType = string(config.Thin)
 	}
-	c.Features.Add(deviceMapper, thinPools, onlineExt4, feature.OnlineBlockExpansion)
+	c.Features.Add(deviceMapper, thinPools)
 	if status.Activation != string(deviceMapper) {
 		c.Features.MarkUntestable("this kernel has no device-mapper", deviceMapper, thinPools)
 	} else if why := thinPoolFault(status); why != "" {
 		c.Features.MarkUntestable(why, thinPools)
-	}
-	if !engine.MayRaiseLimits(process) {
-		// Without it the driver grows ext4 at the next mount, which is all that a required profile asks.
-		c.Features.MarkUnsupported("this host lacks CAP_SYS_RESOURCE, which growing a mounted ext4 needs", feature.OnlineExpansion)
-		c.Features.MarkUntestable("this host lacks CAP_SYS_RESOURCE, which growing a mounted ext4 needs", onlineExt4)
 	}
 	c.Driver.Unthrottled = true
 	c.Driver.ListVolumes = func(ctx context.Context) ([]string, error) { return listVolumes(ctx, api, groups.Items) }
