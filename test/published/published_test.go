@@ -5,22 +5,17 @@ package published_test
 import (
 	"flag"
 	"fmt"
-	"io"
-	"log"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/go-containerregistry/pkg/crane"
-	"github.com/google/go-containerregistry/pkg/registry"
 
 	"github.com/plimsoll/plimsoll"
 	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/test/mirror"
 )
 
 var skip = flag.String("skip-ids", "^bench-", "leave out the ids that match this regexp")
@@ -44,13 +39,16 @@ func TestThePullPathOnKindsOwnNode(t *testing.T) {
 	must(t, err)
 	built, err := host.Images.Get(t.Context())
 	must(t, err)
-	mirror := serve(t, built)
+	packed := t.TempDir()
+	must(t, mirror.Pack(built, packed))
+	address, err := mirror.Serve(t.Context(), packed)
+	must(t, err)
 
 	t.Setenv("PLIMSOLL_IMAGES", "pull")
 	t.Setenv("PLIMSOLL_NODE", "")
 	t.Setenv("PLIMSOLL_CACHE", t.TempDir())
 	config := filepath.Join(t.TempDir(), "config.yaml")
-	must(t, os.WriteFile(config, fmt.Appendf(nil, "{version: 1, cluster: {nodeImage: %q}, images: {mirror: %q}}", node, mirror), 0o644))
+	must(t, os.WriteFile(config, fmt.Appendf(nil, "{version: 1, cluster: {nodeImage: %q}, images: {mirror: %q}}", mirror.Node, address), 0o644))
 	o := plimsoll.Options{Config: config, Skip: *skip, Out: "../../out/published", Progress: display}
 	if o.Held, err = plimsoll.Up(t.Context(), o); err != nil {
 		t.Fatal(err)
@@ -70,23 +68,4 @@ func TestThePullPathOnKindsOwnNode(t *testing.T) {
 	if results.ExitCode() != 0 || results.Environment.Images != string(images.Pull) || !strings.Contains(release, "trixie") {
 		t.Errorf("exit code %d, with images by %s, on a node of:\n%s", results.ExitCode(), results.Environment.Images, release)
 	}
-}
-
-const node = "kindest/node:built"
-
-// serve puts the images in a registry on loopback, under the published names, and returns its address.
-func serve(t *testing.T, built images.Set) string {
-	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0)), registry.WithBlobHandler(registry.NewDiskBlobHandler(t.TempDir()))))
-	t.Cleanup(server.Close)
-	mirror := server.Listener.Addr().String()
-	// The driver's image is Debian with its packages already installed, so the pull path needs no apt.
-	published := []images.Image{{Name: node, File: built.Node.File}, {Name: images.PublishedBusybox, File: built.Busybox.File}, {Name: "debian:13-slim", File: built.Driver.File}}
-	for _, image := range append(published, built.Provisioner, built.Resizer, built.Snapshotter, built.SnapshotController) {
-		content, err := crane.Load(image.File)
-		must(t, err)
-		ref, err := images.Mirrored(image.Name, mirror)
-		must(t, err)
-		must(t, crane.Push(content, ref.String(), crane.WithContext(t.Context())))
-	}
-	return mirror
 }

@@ -1,14 +1,12 @@
 #!/usr/bin/env bash
-# Usage: test/vm/vm.sh [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]
+# Usage: test/vm/vm.sh [--out DIR] JOB COMMAND [ARG...]
 #
 # Runs COMMAND as root in a throwaway virtual machine that has Docker, cgroup v2, device-mapper
 # and no network. It streams the output and exits with the command's status, or with 2 if the
 # machine failed. A copy of the directory JOB is the working directory, /job. The user "tester" is
 # in the docker group. Paths are absolute, or relative to the repository's root.
 #
-#   --out DIR     receives what the command left in /job/out
-#   --save LAYER  keeps the changes to the root disk in this file, if the command succeeds
-#   --from LAYER  starts from a saved layer
+# With --out, DIR receives what the command left in /job/out.
 #
 # PLIMSOLL_VM_TIMEOUT (default 2h) bounds the run; PLIMSOLL_VM_MEMORY (default 8G) sizes it.
 #
@@ -17,17 +15,12 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-out='' from='' save=''
-while [[ ${1:-} == --* ]] && (($# > 1)); do
-	case $1 in
-	--out) out=$2 ;;
-	--from) from=$(realpath "$2") ;;
-	--save) save=$2 ;;
-	*) die "Unknown option: $1" ;;
-	esac
+out=''
+if [[ ${1:-} == --out ]] && (($# > 1)); then
+	out=$2
 	shift 2
-done
-[[ $# -gt 1 && -d $1 ]] || die "Usage: $0 [--out DIR] [--from LAYER] [--save LAYER] JOB COMMAND [ARG...]"
+fi
+[[ $# -gt 1 && -d $1 ]] || die "Usage: $0 [--out DIR] JOB COMMAND [ARG...]"
 job=$1
 shift
 
@@ -57,8 +50,7 @@ printf '%q ' "$@" >"$work/job/.command"
 mkfs.ext4 -q -O ^has_journal -E lazy_itable_init=0 -N 65536 -d "$work/job" "$work/job.raw" 32G >/dev/null
 rm -rf "$work/job"
 truncate -s 4G "$work/result.raw"
-if [[ $from ]]; then backing=(-b "$from" -F qcow2); else backing=(-b "$disk/root.raw" -F raw); fi
-qemu-img create -q -f qcow2 "${backing[@]}" "$work/root.qcow2"
+qemu-img create -q -f qcow2 -b "$disk/root.raw" -F raw "$work/root.qcow2"
 
 # With random addresses, the emulator would translate each program anew every time that it starts.
 kernel_args=(norandmaps root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
@@ -88,5 +80,4 @@ if [[ ! -s $work/.status ]]; then
 fi
 status=$(<"$work/.status")
 if [[ $out ]]; then mkdir -p "$out" && cp -R "$work/out/." "$out"; fi
-if [[ $save ]] && ((status == 0)); then mv "$work/root.qcow2" "$save"; fi
 exit "$status"

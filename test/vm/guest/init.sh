@@ -3,6 +3,8 @@
 cd /job || exit
 export HOME=/root
 modprobe virtio_console
+# Ubuntu's limit, which is also the kernel's own.
+echo 128 >/proc/sys/fs/inotify/max_user_instances
 until port=$(compgen -G '/dev/vport*'); do sleep 0.1; done
 
 # Through a file, so that a process which the job leaves behind cannot hold the stream open.
