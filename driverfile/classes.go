@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
@@ -18,7 +19,50 @@ func (l *loader) settleClasses() error {
 		&storagev1.StorageClass{Provisioner: l.Name})
 	l.SnapshotClass, l.ExistingSnapshotClass, snapshotErr = chooseClass(l, l.file.SnapshotClass, "VolumeSnapshotClass", "driver",
 		&snapshotv1.VolumeSnapshotClass{Driver: l.Name, DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete})
+	l.settleGroupSnapshotClass()
+	l.settleAttributesClass()
 	return errors.Join(classErr, snapshotErr)
+}
+
+func (l *loader) settleGroupSnapshotClass() {
+	var err error
+	source := l.file.GroupSnapshotClass
+	l.GroupSnapshotClass, l.ExistingGroupSnapshotClass, err = chooseClass(l, source, "VolumeGroupSnapshotClass", "driver",
+		&groupsnapshotv1.VolumeGroupSnapshotClass{Driver: l.Name, DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete})
+	l.warnUnreadable(source.Node, err)
+	if class := l.GroupSnapshotClass; class != nil {
+		// The beta versions have the same fields.
+		class.APIVersion = groupsnapshotv1.SchemeGroupVersion.String()
+	}
+}
+
+func (l *loader) settleAttributesClass() {
+	const needsParameter = "not used: a VolumeAttributesClass needs at least one parameter"
+	var err error
+	source := l.file.VolumeAttributesClass
+	if source.Value.FromName {
+		// Upstream ignores it too, and goes on to the other two keys.
+		l.Warn(source.Get("FromName"), needsParameter+", so give FromFile or FromExistingClassName")
+		source.Value.FromName = false
+	}
+	l.AttributesClass, l.ExistingAttributesClass, err = chooseClass[storagev1.VolumeAttributesClass](l, source, "VolumeAttributesClass", "driverName", nil)
+	l.warnUnreadable(source.Node, err)
+	switch class := l.AttributesClass; {
+	case class == nil:
+	case len(class.Parameters) == 0:
+		l.Warn(source.Get("FromFile"), needsParameter)
+		l.AttributesClass = nil
+	default:
+		// v1beta1 has the same fields.
+		class.APIVersion = storagev1.SchemeGroupVersion.String()
+	}
+}
+
+// warnUnreadable lets a run go on without a class that few checks need. Upstream, too, reads its file only in the tests that use it.
+func (l *loader) warnUnreadable(at yamlfile.Node, err error) {
+	if err != nil {
+		l.Warn(at, "not used: %s", strings.TrimPrefix(err.Error(), at.Errorf("").Error()))
+	}
 }
 
 // chooseClass gives a class, the name of an existing one, or neither, in upstream's order of precedence.

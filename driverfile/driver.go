@@ -5,6 +5,7 @@ package driverfile
 import (
 	"time"
 
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -39,6 +40,17 @@ type Driver struct {
 	// SnapshotClass or ExistingSnapshotClass is set when Capabilities has Snapshots.
 	SnapshotClass         *snapshotv1.VolumeSnapshotClass
 	ExistingSnapshotClass string
+	// GroupSnapshotClass or ExistingGroupSnapshotClass is set when Capabilities has GroupSnapshots.
+	GroupSnapshotClass         *groupsnapshotv1.VolumeGroupSnapshotClass
+	ExistingGroupSnapshotClass string
+	// AttributesClass or ExistingAttributesClass is set when Capabilities has VolumeAttributes.
+	AttributesClass         *storagev1.VolumeAttributesClass
+	ExistingAttributesClass string
+	// InlineVolumes has at least one entry when Capabilities has InlineVolumes.
+	InlineVolumes []InlineVolume
+	Stress        Stress
+	// ListVolumes prints the handles of the backend's volumes, one a line. It is nil if the file gives no such command.
+	ListVolumes *ContainerCommand
 
 	// Capabilities are those of feature.Capabilities that the file declares.
 	Capabilities sets.Set[feature.Feature]
@@ -71,6 +83,12 @@ type Stress struct {
 	GroupPods, GroupSnapshots int
 	// ModifyPods each have a volume whose attributes are changed.
 	ModifyPods int
+}
+
+// ContainerCommand is a command to run in each of the driver's containers of one name.
+type ContainerCommand struct {
+	Container string
+	Command   []string
 }
 
 // Workload names a Deployment, a DaemonSet or a StatefulSet.

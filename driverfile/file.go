@@ -14,11 +14,15 @@ import (
 
 // driverFile is a driver file as it is written. Each file of a Base chain is decoded over the one before.
 type driverFile struct {
-	DriverInfo                  driverInfo
-	StorageClass, SnapshotClass yamlfile.Located[classSource] `replace:"true"`
-	Timeouts                    timeouts
+	DriverInfo driverInfo
+	Timeouts   timeouts
 
-	ShortName, VolumeAttributesClass, GroupSnapshotClass, InlineVolumes, ClientNodeName, NodeSelectors yamlfile.Unused
+	StorageClass, SnapshotClass, GroupSnapshotClass, VolumeAttributesClass yamlfile.Located[classSource] `replace:"true"`
+
+	InlineVolumes []inlineVolume                     `replace:"true"`
+	ListVolumes   yamlfile.Located[containerCommand] `replace:"true"`
+
+	ShortName, ClientNodeName, NodeSelectors yamlfile.Unused
 
 	// These are read from each file of the chain in turn.
 	Base, Capabilities, ExtraArgs yamlfile.Node
@@ -36,7 +40,7 @@ type driverFile struct {
 func (driverFile) Tolerates(nearest string) bool {
 	return !slices.Contains([]string{
 		"Base", "Capabilities", "ExtraArgs", "Manifests", "Images", "Wait", "MountOption", "SpareDevice",
-		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "DriverInfo",
+		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "ListVolumes", "DriverInfo",
 	}, nearest)
 }
 
@@ -55,11 +59,44 @@ type driverInfo struct {
 		Max yamlfile.Unused
 	}
 	SupportedMountOption yamlfile.Located[[]string]                            `set:"true"`
+	SupportedFsType      []yamlfile.Located[string]                            `set:"true"`
 	RequiredAccessModes  []yamlfile.Located[corev1.PersistentVolumeAccessMode] `oneof:"ReadWriteOnce ReadWriteOncePod ReadWriteMany ReadOnlyMany"`
 
-	InTreePluginName, TestTags, FeatureTag, MaxFileSize, SupportedFsType, RequiredMountOption, TopologyKeys, NumAllowedTopologies,
-	StressTestOptions, VolumeSnapshotStressTestOptions, VolumeModifyStressTestOptions, VolumeGroupSnapshotStressTestOptions,
+	StressTestOptions struct {
+		upstream
+		NumPods, NumRestarts int `range:"0 to 100"`
+	}
+	VolumeSnapshotStressTestOptions, VolumeGroupSnapshotStressTestOptions struct {
+		upstream
+		NumPods, NumSnapshots int `range:"0 to 100"`
+	}
+	VolumeModifyStressTestOptions struct {
+		upstream
+		NumPods int `range:"0 to 100"`
+	}
+
+	InTreePluginName, TestTags, FeatureTag, MaxFileSize, RequiredMountOption, TopologyKeys, NumAllowedTopologies,
 	PerformanceTestOptions yamlfile.Unused
+}
+
+func (i driverInfo) stress() Stress {
+	return Stress{
+		Pods: i.StressTestOptions.NumPods, Restarts: i.StressTestOptions.NumRestarts,
+		SnapshotPods: i.VolumeSnapshotStressTestOptions.NumPods, Snapshots: i.VolumeSnapshotStressTestOptions.NumSnapshots,
+		GroupPods: i.VolumeGroupSnapshotStressTestOptions.NumPods, GroupSnapshots: i.VolumeGroupSnapshotStressTestOptions.NumSnapshots,
+		ModifyPods: i.VolumeModifyStressTestOptions.NumPods,
+	}
+}
+
+type inlineVolume struct {
+	upstream
+	Attributes       yamlfile.Node
+	Shared, ReadOnly bool
+}
+
+type containerCommand struct {
+	Container string `format:"objectName"`
+	Command   []yamlfile.Node
 }
 
 type classSource struct {

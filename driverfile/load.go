@@ -84,6 +84,8 @@ func load(source yamlfile.File) (*Driver, []string, error) {
 	l.settleSettings()
 	l.settleContainers()
 	l.settleWait()
+	l.settleInlineVolumes()
+	l.settleListVolumes()
 	if err := errors.Join(l.settleClasses(), l.Err()); err != nil {
 		return nil, nil, err
 	}
@@ -102,7 +104,9 @@ func (l *loader) read(doc yamlfile.Node) {
 	if base := doc.Get("Base"); base.Given() {
 		l.readBase(base)
 	}
+	l.file.DriverInfo.SupportedFsType = nil // The base's are declared already.
 	l.Decode(doc, &l.file)
+	l.declareFsTypes(l.file.DriverInfo.SupportedFsType, depth)
 	l.declare(doc.Get("DriverInfo").Get("Capabilities"), depth)
 	l.declare(doc.Get("Capabilities"), depth)
 	for _, entry := range l.Entries(doc.Get("ExtraArgs")) {
@@ -138,7 +142,7 @@ func (l *loader) readBase(at yamlfile.Node) {
 
 func (l *loader) settleSettings() {
 	f := &l.file
-	l.Name, l.MinSize = f.DriverInfo.Name, f.DriverInfo.SupportedSizeRange.Min
+	l.Name, l.MinSize, l.Stress = f.DriverInfo.Name, f.DriverInfo.SupportedSizeRange.Min, f.DriverInfo.stress()
 	l.MountOption, l.SpareDevice, l.WaitTimeout = f.MountOption, f.SpareDevice, f.Timeouts.longest()
 	l.SnapshotController, l.DistributedSnapshotting = f.SnapshotController || f.DistributedSnapshotting, f.DistributedSnapshotting
 	for _, image := range f.Images {

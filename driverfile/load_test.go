@@ -68,14 +68,14 @@ DriverInfo:
   SupportedSizeRange: {Min: 4Gi, Max: 16Ti}
   SupportedMountOption: {debug: {}, dirsync: }
   RequiredAccessModes: [ReadWriteOnce, ReadWriteMany]
-  Capabilities: {RWX: true, capReadOnlyMany: true, snapshotDataSource: true, block: false, exec: true, topolgy: true}
+  Capabilities: {RWX: true, capReadOnlyMany: true, snapshotDataSource: true, block: false, persistence: true, topolgy: true}
 Timeouts: {PodStart: 7m, ClaimProvision: 2m, PodStartSlow: 1h}
 Flavour: mint
 `, "classes.yaml": `{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: csi.example.com, parameters: {tier: gold}}
 ---
 {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, driver: csi.example.com, parameters: {quick: "true"}}
 `}.mustLoad(t)
-	same(t, sets.New(feature.ReadWriteMany, feature.ReadOnlyMany, feature.Snapshots, feature.MountOptions), d.Capabilities)
+	same(t, sets.New(feature.ReadWriteMany, feature.ReadOnlyMany, feature.Snapshots, feature.ResizeFromSource, feature.MountOptions), d.Capabilities)
 	same(t, []string{"gold", "true", "dirsync", "4Gi"}, []string{d.Class.Parameters["tier"], d.SnapshotClass.Parameters["quick"], d.MountOption, d.MinSize.String()})
 	same(t, 7*time.Minute, d.WaitTimeout)
 	same(t, []string{
@@ -83,7 +83,7 @@ Flavour: mint
 		"d.yaml:4: VolumeAttributeClass: unknown key, not used; did you mean VolumeAttributesClass?",
 		"d.yaml:7: DriverInfo.SupportedSizeRange.Max: not used by Plimsoll",
 		"d.yaml:9: DriverInfo.RequiredAccessModes[1]: not used: ordinary claims ask for ReadWriteOnce",
-		"d.yaml:10: DriverInfo.Capabilities.exec: not used by Plimsoll",
+		"d.yaml:10: DriverInfo.Capabilities.persistence: not used by Plimsoll",
 		"d.yaml:10: DriverInfo.Capabilities.topolgy: unknown key, not used; did you mean topology?",
 		"d.yaml:11: Timeouts.PodStartSlow: not used by Plimsoll",
 		"d.yaml:12: Flavour: unknown key, not used",
@@ -111,6 +111,15 @@ func TestCapabilitiesThatDependOnOthers(t *testing.T) {
 		{"Capabilities: {snapshotDataSource: true}", nil, "Capabilities.snapshotDataSource: not used without a SnapshotClass"},
 		{"SnapshotClass: {FromName: true}", nil, "SnapshotClass: not used without the capability snapshotDataSource"},
 		{"Capabilities: {mount-options: true}", nil, "Capabilities.mount-options: not used without a MountOption"},
+		{"Capabilities: {pvcDataSource: true}", []feature.Feature{feature.Clone, feature.ResizeFromSource}, ""},
+		{"Capabilities: {pvcDataSource: true, FSResizeFromSourceNotSupported: true}", []feature.Feature{feature.Clone}, ""},
+		{"Capabilities: {FSResizeFromSourceNotSupported: false}", nil, ""},
+		{"Capabilities: {exec: true, multiplePVsSameID: true, volumeStats: true}", []feature.Feature{feature.Exec, feature.SharedHandle, feature.VolumeStats}, ""},
+		{"Capabilities: {groupSnapshot: true}", nil, "Capabilities.groupSnapshot: not used without a GroupSnapshotClass"},
+		{"Capabilities: {groupSnapshot: true}\nGroupSnapshotClass: {FromName: true}", nil, "Capabilities.groupSnapshot: not used without snapshotDataSource"},
+		{"GroupSnapshotClass: {FromName: true}", nil, "GroupSnapshotClass: not used without the capability groupSnapshot"},
+		{"Capabilities: {inlineVolumes: true}", nil, "Capabilities.inlineVolumes: not used without an entry in InlineVolumes"},
+		{"InlineVolumes: [{}]", []feature.Feature{feature.InlineVolumes}, ""},
 		{"MountOption: nfsvers=4.1", []feature.Feature{feature.MountOptions}, ""},
 		{"capabilities: {sizedFilesystem: yes, FSGROUP: True}", []feature.Feature{feature.SizedFilesystem, feature.FSGroup}, ""},
 	} {
@@ -123,7 +132,8 @@ func TestCapabilitiesThatDependOnOthers(t *testing.T) {
 }
 
 func TestUpstreamNameDeclaresItsCapability(t *testing.T) {
-	text := named + "MountOption: noatime\nSnapshotClass: {FromName: true}\nCapabilities:\n"
+	text := named + "MountOption: noatime\nSnapshotClass: {FromName: true}\nGroupSnapshotClass: {FromName: true}\n" +
+		"VolumeAttributesClass: {FromExistingClassName: gold}\nInlineVolumes: [{}]\nCapabilities:\n"
 	for _, f := range feature.Capabilities() {
 		text += "  " + driverfile.UpstreamName(f) + ": true\n"
 	}
@@ -195,6 +205,15 @@ func TestWrongDriverFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{named + "Timeouts: {PodStart: 300}", "", "d.yaml:2: Timeouts.PodStart: want a time with its unit, from 1s to 24h"},
 		{named + "Capabilities: {block: maybe}", "", "Capabilities.block: want true or false"},
 		{named + "Capabilities: {clone: true, pvcDataSource: false}", "", "pvcDataSource: contradicts d.yaml:2"},
+		{named + "Capabilities: {resizeFromSource: true, FSResizeFromSourceNotSupported: true}", "", "FSResizeFromSourceNotSupported: contradicts d.yaml:2"},
+		{"DriverInfo: {Name: a, StressTestOptions: {NumPods: 101}}", "", "DriverInfo.StressTestOptions.NumPods: want a whole number from 0 to 100"},
+		{"DriverInfo: {Name: a, VolumeModifyStressTestOptions: {NumPods: -1}}", "", "NumPods: want a whole number from 0 to 100"},
+		{named + "InlineVolumes: [{Attributes: [a]}]", "", "InlineVolumes[0].Attributes: want keys and values"},
+		{named + "InlineVolumes: [{Attributes: {a: [b]}}]", "", "InlineVolumes[0].Attributes.a: want text, got a list"},
+		{named + "ListVolume: {}", "", "unknown key; did you mean ListVolumes?"},
+		{named + "ListVolumes: {Command: [ls]}", "", "d.yaml:2: ListVolumes: want both a Container and a Command"},
+		{named + "ListVolumes: {Container: a}", "", "d.yaml:2: ListVolumes: want both a Container and a Command"},
+		{named + "ListVolumes: {Container: a, Command: ls /data}", "", "ListVolumes.Command: no shell splits this"},
 		{named + "Wait: [{Kind: Pod, Name: a}]", "", "Wait[0].Kind: want Deployment or DaemonSet or StatefulSet"},
 		{named + "Wait: [{Name: a}]", "", "needs both a Kind and a Name"},
 		{named + "ExtraArgs: {absent: [-v]}", "", "d.yaml:2: ExtraArgs.absent: no workload"},
