@@ -11,6 +11,7 @@ import (
 	"github.com/plimsoll/plimsoll/config"
 	"github.com/plimsoll/plimsoll/driver/deploy"
 	"github.com/plimsoll/plimsoll/driverfile"
+	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/kube"
 )
 
@@ -40,7 +41,7 @@ type installation struct {
 	manifests Manifests
 }
 
-// Workloads are what must be ready before the checks start, and whose logs are the driver's.
+// Workloads are what must be ready before the checks start, and whose logs are kept if the cluster does not come up.
 func (d Driver) Workloads() []driverfile.Workload {
 	if !d.SnapshotController {
 		return d.Wait
@@ -71,7 +72,9 @@ func (h *Host) installation(ctx context.Context, c *Cluster, driver Driver) (set
 	var first []*unstructured.Unstructured
 	if driver.SnapshotController {
 		m.ControlPlaneImages = append(m.ControlPlaneImages, set.SnapshotController)
-		first, err = deploy.SnapshotController(set.SnapshotController.Name, c.APIServer(), driver.DistributedSnapshotting)
+		first, err = deploy.SnapshotController(set.SnapshotController.Name, c.APIServer(), deploy.SnapshotOptions{
+			Distributed: driver.DistributedSnapshotting, Groups: driver.Capabilities.Has(feature.GroupSnapshots),
+		})
 	}
 	// A manifest may tolerate the control plane, so every node gets the file's images.
 	everywhere := append(slices.Clone(named), set.Busybox)

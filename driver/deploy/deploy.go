@@ -18,8 +18,9 @@ import (
 )
 
 //go:generate go tool -modfile=../../tools/controller-gen.mod controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=snapshot-crds
+//go:generate go tool -modfile=../../tools/controller-gen.mod controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1 output:crd:dir=snapshot-crds/group
 
-//go:embed crds/*.yaml snapshot-crds/*.yaml manifests/*
+//go:embed crds/*.yaml snapshot-crds/*.yaml snapshot-crds/group/*.yaml manifests/*
 var files embed.FS
 
 // The names by which others find the driver's pods. Each workload's pods have its name as their label "app".
@@ -35,8 +36,9 @@ const (
 
 // The API server accepts a CRD in a k8s.io group only with a link to the review that approved it.
 const (
-	approvalAnnotation = "api-approved.kubernetes.io"
-	snapshotApproval   = "https://github.com/kubernetes-csi/external-snapshotter/pull/814"
+	approvalAnnotation    = "api-approved.kubernetes.io"
+	snapshotApproval      = "https://github.com/kubernetes-csi/external-snapshotter/pull/814"
+	groupSnapshotApproval = "https://github.com/kubernetes-csi/external-snapshotter/pull/1337"
 )
 
 // Options are what differs between installations. The images must be on the nodes already.
@@ -49,11 +51,19 @@ type Options struct {
 	APIServer string
 }
 
+// SnapshotOptions are what a driver needs of the snapshot controller.
+type SnapshotOptions struct {
+	// Distributed is for a driver that takes snapshots on each node, as the bundled one does.
+	Distributed bool
+	// Groups adds VolumeGroupSnapshots.
+	Groups bool
+}
+
 // values are what the manifests refer to.
 type values struct {
 	Options
+	SnapshotOptions
 	APIHost, APIPort string
-	Distributed      bool
 }
 
 // Objects gives the driver's objects in the order in which to apply them. Apply SnapshotController's CRDs before the
@@ -70,21 +80,32 @@ func Objects(o Options) ([]*unstructured.Unstructured, error) {
 	return append(crds, rest...), err
 }
 
-// SnapshotController gives the snapshot CRDs and the upstream controller, which serve any driver. A driver that takes
-// snapshots on each node, as the bundled one does, needs it distributed. apiServer is as in Options.
-func SnapshotController(image, apiServer string, distributed bool) ([]*unstructured.Unstructured, error) {
+// SnapshotController gives the snapshot CRDs and the upstream controller, which serve any driver. apiServer is as in Options.
+func SnapshotController(image, apiServer string, o SnapshotOptions) ([]*unstructured.Unstructured, error) {
 	if image == "" {
 		return nil, errors.New("the snapshot controller needs an image")
 	}
-	crds, err := readCRDs("snapshot-crds")
+	crds, err := readApprovedCRDs("snapshot-crds", snapshotApproval)
 	if err != nil {
 		return nil, err
 	}
-	for _, crd := range crds {
-		crd.SetAnnotations(map[string]string{approvalAnnotation: snapshotApproval})
+	if o.Groups {
+		groupCRDs, err := readApprovedCRDs("snapshot-crds/group", groupSnapshotApproval)
+		if err != nil {
+			return nil, err
+		}
+		crds = append(crds, groupCRDs...)
 	}
-	rest, err := render(values{Options: Options{Image: image, APIServer: apiServer}, Distributed: distributed}, "namespace.yaml", "snapshot-controller.yaml")
+	rest, err := render(values{Options: Options{Image: image, APIServer: apiServer}, SnapshotOptions: o}, "namespace.yaml", "snapshot-controller.yaml")
 	return append(crds, rest...), err
+}
+
+func readApprovedCRDs(dir, approval string) ([]*unstructured.Unstructured, error) {
+	crds, err := readCRDs(dir)
+	for _, crd := range crds {
+		crd.SetAnnotations(map[string]string{approvalAnnotation: approval})
+	}
+	return crds, err
 }
 
 func readCRDs(dir string) ([]*unstructured.Unstructured, error) {

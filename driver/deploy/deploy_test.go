@@ -1,7 +1,9 @@
 package deploy
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -43,19 +45,28 @@ func TestMissingOptionsAreRefused(t *testing.T) {
 	}
 }
 
-func TestSnapshotCRDsAreApproved(t *testing.T) {
-	objects, err := SnapshotController("image", "", true)
-	if err != nil {
-		t.Fatal(err)
-	}
-	approved := 0
-	for _, object := range objects {
-		if object.GetAnnotations()[approvalAnnotation] != "" {
-			approved++
+func TestGroupSnapshotsComeOnlyWhenAskedFor(t *testing.T) {
+	for groups, crds := range map[bool]int{false: 3, true: 6} {
+		objects, err := SnapshotController("image", "", SnapshotOptions{Distributed: true, Groups: groups})
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	if approved != 3 {
-		t.Errorf("%d approved CRDs, want 3", approved)
+		approved, byKind := 0, map[string]string{}
+		for _, object := range objects {
+			byKind[object.GetKind()] += fmt.Sprint(object.Object)
+			if object.GetAnnotations()[approvalAnnotation] != "" {
+				approved++
+			}
+		}
+		if approved != crds {
+			t.Errorf("groups %t: %d approved CRDs, want %d", groups, approved, crds)
+		}
+		if role := byKind["ClusterRole"]; strings.Contains(role, "volumegroupsnapshotcontents") != groups {
+			t.Errorf("groups %t: the role is %s", groups, role)
+		}
+		if controller := byKind["Deployment"]; !strings.Contains(controller, fmt.Sprint("CSIVolumeGroupSnapshot=", groups)) {
+			t.Errorf("groups %t: the controller is %s", groups, controller)
+		}
 	}
 }
 
