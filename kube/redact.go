@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -49,7 +50,7 @@ func (c *Client) Redact(text string) string {
 	})
 }
 
-// RedactSettings removes the values that an object has from another's class, as any of them may be a credential.
+// RedactSettings removes the values that an object has from another's class or driver file, as any of them may be a credential.
 func RedactSettings(obj client.Object) {
 	var settings map[string]string
 	var options []string
@@ -58,17 +59,31 @@ func RedactSettings(obj client.Object) {
 		settings, options, obj.Annotations = obj.Parameters, obj.MountOptions, nil
 	case *snapshotv1.VolumeSnapshotClass:
 		settings, obj.Annotations = obj.Parameters, nil
+	case *groupsnapshotv1.VolumeGroupSnapshotClass:
+		settings, obj.Annotations = obj.Parameters, nil
+	case *storagev1.VolumeAttributesClass:
+		settings, obj.Annotations = obj.Parameters, nil
+	case *corev1.Pod:
+		for _, volume := range obj.Spec.Volumes {
+			if volume.CSI != nil {
+				redactValues(volume.CSI.VolumeAttributes)
+			}
+		}
 	case *corev1.PersistentVolume:
 		if options = obj.Spec.MountOptions; obj.Spec.CSI != nil {
 			settings = obj.Spec.CSI.VolumeAttributes
 		}
 	}
-	for key := range settings {
-		settings[key] = redacted
-	}
+	redactValues(settings)
 	for i, option := range options {
 		if name, _, valued := strings.Cut(option, "="); valued {
 			options[i] = name + "=" + redacted
 		}
+	}
+}
+
+func redactValues(settings map[string]string) {
+	for key := range settings {
+		settings[key] = redacted
 	}
 }

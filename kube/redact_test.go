@@ -1,8 +1,14 @@
 package kube
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
+
+	groupsnapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumegroupsnapshot/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func TestRedactRemovesSecrets(t *testing.T) {
@@ -48,6 +54,22 @@ func TestRedactKeepsOrdinaryText(t *testing.T) {
 	} {
 		if got := new(Client).Redact(text); got != text {
 			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestRedactSettingsKeepsOnlyTheKeys(t *testing.T) {
+	settings := func() map[string]string { return map[string]string{"login": "made-up"} }
+	inline := corev1.Volume{VolumeSource: corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{VolumeAttributes: settings()}}}
+	for _, obj := range []client.Object{
+		&storagev1.StorageClass{Parameters: settings()},
+		&storagev1.VolumeAttributesClass{Parameters: settings()},
+		&groupsnapshotv1.VolumeGroupSnapshotClass{Parameters: settings()},
+		&corev1.Pod{Spec: corev1.PodSpec{Volumes: []corev1.Volume{{Name: "other"}, inline}}},
+	} {
+		RedactSettings(obj)
+		if text, err := json.Marshal(obj); err != nil || !strings.Contains(string(text), `"login":"`+redacted) {
+			t.Errorf("%s: got %s and %v", Describe(obj), text, err)
 		}
 	}
 }
