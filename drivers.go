@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -63,7 +64,10 @@ func (d testedDriver) file() driverfile.Driver {
 // describe settles the class under test, from the flag, the driver file or the cluster's default, and what the file says of it.
 func (d testedDriver) describe(ctx context.Context, api *kube.Client, c *target.Cluster, class string) (err error) {
 	file := d.file()
-	c.Driver = target.Driver{Class: file.Class, SnapshotClass: file.SnapshotClass, Declared: file.Capabilities, MountOption: file.MountOption, MinSize: file.MinSize}
+	c.Driver = target.Driver{
+		Class: file.Class, SnapshotClass: file.SnapshotClass, Declared: file.Capabilities, MountOption: file.MountOption, MinSize: file.MinSize,
+		InlineVolumes: file.InlineVolumes, Stress: file.Stress,
+	}
 	if file.ExistingSnapshotClass != "" && !c.Features.Marked(feature.Snapshots) {
 		c.Driver.SnapshotClass = &snapshotv1.VolumeSnapshotClass{}
 		if err := api.Get(ctx, client.ObjectKey{Name: file.ExistingSnapshotClass}, c.Driver.SnapshotClass); err != nil {
@@ -75,9 +79,26 @@ func (d testedDriver) describe(ctx context.Context, api *kube.Client, c *target.
 			return err
 		}
 	}
-	if d.Driver.Driver != nil {
-		// Its logs are only evidence, and on an existing cluster this user may not see its workloads.
-		c.Driver.Pods, _ = clusters.PodsOf(ctx, api, d.Workloads())
+	if err := c.DiscoverOptionalClasses(ctx, api, file); err != nil {
+		return err
 	}
-	return nil
+	return describePods(ctx, api, c, file)
+}
+
+// describePods finds the driver's own pods, and offers what this user may do with them.
+func describePods(ctx context.Context, api *kube.Client, c *target.Cluster, file driverfile.Driver) (err error) {
+	if c.Driver.Pods, err = clusters.PodsOf(ctx, api, file.Wait); apierrors.IsForbidden(err) {
+		// The pods that were found are still evidence, but a check would take them for the whole driver.
+		why := "this user may not get a workload named under Wait"
+		if c.Features.MarkUnsupported(why, feature.DriverPods); file.ListVolumes != nil {
+			c.Warnings = append(c.Warnings, "ListVolumes is not used, as "+why)
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := c.DiscoverDriverPods(ctx, api); err != nil || file.ListVolumes == nil {
+		return err
+	}
+	return c.ListVolumesWith(ctx, api, *file.ListVolumes)
 }

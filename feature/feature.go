@@ -38,6 +38,10 @@ const (
 	HugePages    Feature = "huge-pages"
 	// KubeletStats is permission to read a kubelet's statistics.
 	KubeletStats Feature = "kubelet-stats"
+	// SnapshotContents is permission to create, patch and delete VolumeSnapshotContents.
+	SnapshotContents Feature = "snapshot-contents"
+	// Secrets is permission to create, read and delete Secrets in the run's namespaces.
+	Secrets Feature = "secrets"
 	// StaleHandles allows using the handle of a deleted volume or snapshot, which a backend may since have given to somebody else.
 	StaleHandles Feature = "stale-handles"
 	// OnlineExt4 is a kernel that lets a privileged pod grow a mounted ext3 or ext4.

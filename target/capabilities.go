@@ -11,6 +11,15 @@ import (
 	"github.com/plimsoll/plimsoll/kube"
 )
 
+// onlyDeclared says what to write for each capability that no object shows and no probe tries.
+var onlyDeclared = map[feature.Feature]string{
+	feature.InlineVolumes:    "InlineVolumes",
+	feature.VolumeAttributes: "a VolumeAttributesClass",
+	feature.GroupSnapshots:   "a GroupSnapshotClass and the capability groupSnapshot",
+	feature.SingleNodeVolume: "the capability singleNodeVolume",
+	feature.VolumeMountGroup: "the capability volumeMountGroup",
+}
+
 // describeCapabilities offers what the driver file declares, or without one what the cluster's objects show.
 func (c *Cluster) describeCapabilities(r registration) {
 	d := &c.Driver
@@ -33,6 +42,14 @@ func (c *Cluster) describeCapabilities(r registration) {
 	if d.SnapshotClass == nil && (d.Declared == nil || d.Declared.Has(feature.Snapshots)) {
 		c.Features.MarkUnsupported("the driver has no VolumeSnapshotClass", feature.Snapshots)
 	}
+	if !d.Capabilities.Has(feature.VolumeLimits) && d.Declared == nil {
+		c.Features.MarkUnsupported("no CSINode gives a limit on the driver's volumes", feature.VolumeLimits)
+	}
+	for f, keys := range onlyDeclared {
+		if !d.Capabilities.Has(f) {
+			c.Features.MarkUnsupported("it needs a driver file with "+keys, f)
+		}
+	}
 	for _, f := range feature.Capabilities() {
 		if !d.Capabilities.Has(f) && d.Declared == nil && !c.Features.Marked(f) {
 			c.NotTried = append(c.NotTried, f)
@@ -52,7 +69,8 @@ func (c *Cluster) shownCapabilities(r registration) sets.Set[feature.Feature] {
 	}
 	show(!kube.WaitsForConsumer(d.Class), feature.ImmediateBinding)
 	show(ptr.Deref(d.Class.AllowVolumeExpansion, false), feature.Expansion, feature.OfflineExpansion)
-	show(d.SnapshotClass != nil, feature.Snapshots)
+	show(d.SnapshotClass != nil, feature.Snapshots, feature.ResizeFromSource)
+	show(len(d.VolumeLimits) > 0, feature.VolumeLimits)
 	for _, node := range r.nodes {
 		show(len(node.TopologyKeys) > 0, feature.Topology)
 	}

@@ -27,6 +27,16 @@ type registration struct {
 
 func (r registration) isCSI() bool { return r.object != nil || len(r.nodes) > 0 }
 
+func (r registration) volumeLimits() map[string]int {
+	limits := map[string]int{}
+	for name, node := range r.nodes {
+		if node.Allocatable != nil && node.Allocatable.Count != nil {
+			limits[name] = int(*node.Allocatable.Count)
+		}
+	}
+	return limits
+}
+
 // csiName is the provisioner, or the CSI driver that Kubernetes hands its claims to.
 func csiName(provisioner string) string {
 	if name, err := csitranslation.New().GetCSINameFromInTreeName(provisioner); err == nil {
@@ -68,8 +78,10 @@ func (c *Cluster) describeDriver(drivers []storagev1.CSIDriver, nodes []storagev
 		if !r.isCSI() {
 			return fmt.Errorf("the claims of StorageClass %s go to the CSI driver %s, which is not installed", d.Class.Name, d.Name)
 		}
-		c.Features.MarkUnsupported("Kubernetes neither snapshots nor clones a volume of the in-tree plugin "+d.Class.Provisioner, feature.Snapshots, feature.Clone)
+		c.Features.MarkUnsupported("Kubernetes neither snapshots nor clones a volume of the in-tree plugin "+d.Class.Provisioner,
+			feature.Snapshots, feature.GroupSnapshots, feature.Clone, feature.ResizeFromSource)
 	}
+	d.VolumeLimits = r.volumeLimits()
 	c.describeCapabilities(r)
 	return c.describeDriverNodes(r)
 }

@@ -113,7 +113,10 @@ func TestWhatTheDriverOffers(t *testing.T) {
 			driver: Driver{Class: &storagev1.StorageClass{Provisioner: "rancher.io/local-path", VolumeBindingMode: waits}}, name: "rancher.io/local-path",
 			offered:  features{feature.MultiplePods},
 			notTried: features{feature.ImmediateBinding, feature.Block, feature.Clone, feature.FSGroup},
-			settled:  features{feature.Attach, feature.Capacity, feature.Expansion, feature.OnlineExpansion, feature.Snapshots},
+			settled: features{
+				feature.Attach, feature.Capacity, feature.Expansion, feature.OnlineExpansion, feature.Snapshots, feature.VolumeLimits,
+				feature.SingleNodeVolume, feature.VolumeMountGroup, feature.InlineVolumes, feature.VolumeAttributes, feature.GroupSnapshots,
+			},
 		},
 		"in-tree": {
 			driver: Driver{Class: &storagev1.StorageClass{Provisioner: "kubernetes.io/aws-ebs", VolumeBindingMode: waits}, SnapshotClass: &snapshotv1.VolumeSnapshotClass{}},
@@ -124,7 +127,7 @@ func TestWhatTheDriverOffers(t *testing.T) {
 			driver: Driver{Class: rich, SnapshotClass: &snapshotv1.VolumeSnapshotClass{}}, objects: object, nodes: registered(example, "a b c", corev1.LabelHostname), name: example,
 			offered: features{
 				feature.CSI, feature.MultiplePods, feature.ImmediateBinding, feature.Expansion, feature.OfflineExpansion,
-				feature.Snapshots, feature.Topology, feature.Capacity, feature.FSGroup,
+				feature.Snapshots, feature.ResizeFromSource, feature.Topology, feature.Capacity, feature.FSGroup,
 			},
 			notTried: features{feature.OnlineExpansion, feature.ReadWriteMany}, settled: features{feature.Attach},
 		},
@@ -150,6 +153,23 @@ func TestWhatTheDriverOffers(t *testing.T) {
 		}
 		if got := sets.New(cluster.NotTried...); !got.HasAll(c.notTried...) || got.HasAny(slices.Concat(c.offered, c.settled)...) {
 			t.Errorf("%s: not tried are %v", name, cluster.NotTried)
+		}
+	}
+}
+
+func TestVolumeLimitsComeFromCSINodes(t *testing.T) {
+	nodes := registered(example, "a b c")
+	nodes[0].Spec.Drivers[0].Allocatable = &storagev1.VolumeNodeResources{Count: new(int32(9))}
+	nodes[1].Spec.Drivers[1].Allocatable = &storagev1.VolumeNodeResources{Count: new(int32(3))}
+	nodes[2].Spec.Drivers[1].Allocatable = &storagev1.VolumeNodeResources{}
+	for _, c := range []struct {
+		declared sets.Set[feature.Feature]
+		offered  bool
+	}{{nil, true}, {sets.New(feature.Block), false}, {sets.New(feature.VolumeLimits), true}} {
+		cluster := withDriver(t, Driver{Class: &storagev1.StorageClass{Provisioner: example}, Declared: c.declared}, "")
+		err := cluster.describeDriver(nil, nodes)
+		if got := cluster.Driver.VolumeLimits; err != nil || !reflect.DeepEqual(got, map[string]int{"b": 3}) || cluster.Features.Has(feature.VolumeLimits) != c.offered {
+			t.Errorf("%v: got %v, %q and %v", c.declared, got, cluster.Features.UnsupportedReason(feature.VolumeLimits), err)
 		}
 	}
 }

@@ -28,7 +28,8 @@ var (
 	namespaceGrants = []grant{
 		{"create delete list watch", "namespaces", true}, {"create", "serviceaccounts", false}, {ownVerbs, "resourcequotas", false},
 	}
-	podGrants = []grant{{ownVerbs, "pods", false}, {"get create", "pods/exec", false}, {"list watch", "events", false}}
+	execGrant = grant{"get create", "pods/exec", false}
+	podGrants = []grant{{ownVerbs, "pods", false}, execGrant, {"list watch", "events", false}}
 	// Without a class of our own a claim could bind another's volume, so these go together.
 	volumeGrants = []grant{
 		{ownVerbs, "persistentvolumeclaims", false}, {ownVerbs, "persistentvolumes", true},
@@ -36,16 +37,26 @@ var (
 		{readVerbs, "csidrivers.storage.k8s.io", true}, {readVerbs, "csinodes.storage.k8s.io", true}, {"get list", "nodes", true},
 		{readVerbs, "volumeattachments.storage.k8s.io", true}, {"list watch", "events", true},
 	}
+	snapshotGrants = []grant{
+		{ownVerbs, "volumesnapshots.snapshot.storage.k8s.io", false}, {ownVerbs, "volumesnapshotclasses.snapshot.storage.k8s.io", true},
+		{readVerbs, "volumesnapshotcontents.snapshot.storage.k8s.io", true},
+	}
+	kubeletGrants = []grant{{"get", "nodes/proxy", true}, {"list", "nodes", true}}
 	featureGrants = map[feature.Feature][]grant{
-		feature.Snapshots: {
-			{ownVerbs, "volumesnapshots.snapshot.storage.k8s.io", false}, {ownVerbs, "volumesnapshotclasses.snapshot.storage.k8s.io", true},
-			{readVerbs, "volumesnapshotcontents.snapshot.storage.k8s.io", true},
-		},
-		feature.PodResize:   {{"patch", "pods/resize", false}},
-		feature.Capacity:    {{readVerbs, "csistoragecapacities.storage.k8s.io", true}},
-		feature.NodeChanges: {{"patch", "nodes", true}},
-		feature.NodeStatus:  {{"get list", "nodes", true}},
-		feature.Pressure:    {{"get", "nodes/proxy", true}, {"list", "nodes", true}},
+		feature.Snapshots: snapshotGrants,
+		feature.GroupSnapshots: slices.Concat(snapshotGrants, []grant{
+			{ownVerbs, "volumegroupsnapshots.groupsnapshot.storage.k8s.io", false}, {ownVerbs, "volumegroupsnapshotclasses.groupsnapshot.storage.k8s.io", true},
+			{readVerbs, "volumegroupsnapshotcontents.groupsnapshot.storage.k8s.io", true},
+		}),
+		feature.SnapshotContents: {{"create patch delete", "volumesnapshotcontents.snapshot.storage.k8s.io", true}},
+		feature.VolumeAttributes: {{ownVerbs, "volumeattributesclasses.storage.k8s.io", true}},
+		feature.Secrets:          {{readVerbs + " create delete", "secrets", false}},
+		feature.PodResize:        {{"patch", "pods/resize", false}},
+		feature.Capacity:         {{readVerbs, "csistoragecapacities.storage.k8s.io", true}},
+		feature.NodeChanges:      {{"patch", "nodes", true}},
+		feature.NodeStatus:       {{"get list", "nodes", true}},
+		feature.Pressure:         kubeletGrants,
+		feature.KubeletStats:     kubeletGrants,
 	}
 )
 
@@ -53,7 +64,7 @@ var (
 // and returns the missing permissions. A user who may not create namespaces works in fallback.
 func (c *Cluster) DiscoverPermissions(ctx context.Context, api *kube.Client, fallback string) (missing []string, err error) {
 	require := func(grants []grant, features ...feature.Feature) bool {
-		denied, failed := c.denied(ctx, api, grants)
+		denied, failed := deniedIn(ctx, api, c.Namespace, grants)
 		if failed != nil {
 			err = fmt.Errorf("ask for this user's permissions: %w", failed)
 		}
@@ -69,7 +80,7 @@ func (c *Cluster) DiscoverPermissions(ctx context.Context, api *kube.Client, fal
 	if !require(podGrants) && err == nil {
 		return missing, fmt.Errorf("nothing can run, as this user may not %s", strings.Join(missing, "; "))
 	}
-	require(volumeGrants, append(feature.Capabilities(), feature.Volumes, feature.CSI, feature.DriverOnTwoNodes)...)
+	require(volumeGrants, append(feature.Capabilities(), feature.Volumes, feature.CSI, feature.DriverOnTwoNodes, feature.DriverPods)...)
 	for f, grants := range featureGrants {
 		if !c.Features.Marked(f) {
 			require(grants, f)
@@ -82,11 +93,14 @@ func (c *Cluster) DiscoverPermissions(ctx context.Context, api *kube.Client, fal
 
 // Permitted lists the features that any cluster offers to a user who has the permissions.
 func Permitted() []feature.Feature {
-	return []feature.Feature{feature.Volumes, feature.Namespaces, feature.NodeStatus, feature.PodResize, feature.RootPods}
+	return []feature.Feature{
+		feature.Volumes, feature.Namespaces, feature.NodeStatus, feature.PodResize, feature.RootPods,
+		feature.KubeletStats, feature.SnapshotContents, feature.Secrets,
+	}
 }
 
-// denied returns, as "create, delete pods", what the user may not do of each grant.
-func (c *Cluster) denied(ctx context.Context, api *kube.Client, grants []grant) ([]string, error) {
+// deniedIn returns, as "create, delete pods", what the user may not do of each grant. The namespace "" stands for all.
+func deniedIn(ctx context.Context, api *kube.Client, namespace string, grants []grant) ([]string, error) {
 	lines := make([]string, len(grants))
 	var group errgroup.Group
 	for i, g := range grants {
@@ -95,7 +109,7 @@ func (c *Cluster) denied(ctx context.Context, api *kube.Client, grants []grant) 
 			ask.Resource, ask.Subresource, _ = strings.Cut(g.resource, "/")
 			ask.Resource, ask.Group, _ = strings.Cut(ask.Resource, ".")
 			if !g.clusterWide {
-				ask.Namespace = c.Namespace
+				ask.Namespace = namespace
 			}
 			var verbs []string
 			for _, ask.Verb = range strings.Fields(g.verbs) {

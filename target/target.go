@@ -30,6 +30,8 @@ type Cluster struct {
 	LeftOut []LeftOutNode
 	// NotTried lists the capabilities that, with no driver file, nothing speaks for or against.
 	NotTried []feature.Feature
+	// Warnings say what the driver file asks for and this cluster or this user cannot give.
+	Warnings []string
 	// QuickNode is set with feature.QuickEviction, and takes only pods that are pinned to it.
 	QuickNode Node
 	// NodeExecutor is set with feature.NodeExec and feature.NodeRestart.
@@ -85,10 +87,10 @@ type Driver struct {
 	AlwaysAppliesFSGroup bool
 	// NeedsRoot is true if only root can write to a new volume.
 	NeedsRoot bool
-	// Pods finds the pods whose logs are the driver's.
+	// Pods finds the pods of the driver's own workloads, which the snapshot controller is not among.
 	Pods []kube.PodSelector
 
-	// ListVolumes, if a hook sets it, returns the handles of the volumes that the backend holds.
+	// ListVolumes, if the driver file or a hook sets it, returns the handles of the volumes that the backend holds.
 	ListVolumes func(context.Context) ([]string, error)
 	// Unthrottled, if a hook sets it, says that the driver's API clients have no rate limit to wait out between trials.
 	Unthrottled bool
