@@ -3,6 +3,7 @@ package probe
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,13 +35,31 @@ func (f Findings) DriverFile(base string) []byte {
 	if f.found(feature.MountOptions) {
 		line("MountOption: %q", f.driver.MountOption)
 	}
-	line("DriverInfo:\n  Name: %q\n  SupportedSizeRange: {Min: %s}\n  Capabilities:", f.driver.Name, &f.minSize)
+	line("DriverInfo:\n  Name: %q\n  SupportedSizeRange: {Min: %s}", f.driver.Name, &f.minSize)
+	var fsTypes []string
+	for _, fsType := range driverfile.FsTypes() {
+		if f.found(fsType) {
+			fsTypes = append(fsTypes, string(fsType)+": {}")
+		}
+	}
+	if len(fsTypes) > 0 {
+		line("  SupportedFsType: {%s}", strings.Join(fsTypes, ", "))
+	}
+	line("  Capabilities:")
 	expands := f.found(feature.OnlineExpansion) || f.found(feature.OfflineExpansion)
 	for _, capability := range feature.Capabilities() {
 		switch outcome, tried := f.outcomes[capability]; {
 		case capability == feature.Expansion:
 			line("    %s: %t", driverfile.UpstreamName(capability), expands)
 		case !tried:
+		case capability == feature.ResizeFromSource:
+			// It follows from snapshots and clones, so only a failure speaks against it. A pass overrides the base.
+			if outcome.Status == reports.Failed {
+				line("    # %s\n    %s: true", comment(answer(outcome)), driverfile.NoResizeFromSource)
+			} else if f.found(capability) && base != "" {
+				line("    %s: false", driverfile.NoResizeFromSource)
+			}
+		case f.found(capability) && slices.Contains(driverfile.FsTypes(), capability):
 		case f.found(capability):
 			line("    %s: %t", driverfile.UpstreamName(capability), capability != feature.NodeExpansion || expands)
 		default:

@@ -38,16 +38,38 @@ var rounds = [][]trial{{
 	{feature.FSGroup, "volume-fsgroup"},
 	{feature.SizedFilesystem, "volume-filesystem-size"},
 	{feature.StrictParameters, "binding-bad-parameter"},
+	{feature.Exec, "volume-exec"},
+	{feature.Ext3, "volume-fstype-ext3"},
+	{feature.Ext4, "volume-fstype-ext4"},
+	{feature.XFS, "volume-fstype-xfs"},
+	{feature.VolumeStats, "volume-stats"},
+	{feature.SharedHandle, "access-same-handle"},
 }, {
 	{feature.ReadOnlyMany, "access-rox"},
 	{feature.OfflineExpansion, "expansion-grow"},
 	{feature.OnlineExpansion, "volume-expand-online"},
 	{feature.NodeExpansion, "expansion-filesystem"},
+	largerRestore,
 }}
 
-// DeclareAll has discovery offer all that Run tries.
+// Either of these shows ResizeFromSource.
+var (
+	largerRestore = trial{feature.ResizeFromSource, "snapshot-restore-larger"}
+	largerClone   = trial{feature.ResizeFromSource, "volume-clone-larger"}
+)
+
+// adapt returns a round as it suits what has been found so far.
+func (f Findings) adapt(round []trial) []trial {
+	round = slices.Clone(round)
+	if i := slices.Index(round, largerRestore); i >= 0 && !f.found(feature.Snapshots) {
+		round[i] = largerClone
+	}
+	return round
+}
+
+// DeclareAll has discovery offer all that Run tries. What a driver file declares stays, as checks heed traits such as SingleNodeVolume.
 func DeclareAll(d *target.Driver) {
-	d.Declared, d.MountOption = sets.New(feature.Expansion), cmp.Or(d.MountOption, "noatime")
+	d.Declared, d.MountOption = sets.New(feature.Expansion).Union(d.Declared), cmp.Or(d.MountOption, "noatime")
 	for _, t := range slices.Concat(rounds...) {
 		d.Declared.Insert(t.capability)
 	}
@@ -71,6 +93,7 @@ func Run(ctx context.Context, r *runner.Runner, items []runner.Item) (Findings, 
 		return f, err
 	}
 	for _, round := range rounds {
+		round = f.adapt(round)
 		outcomes, err := runAll(ctx, r, slices.DeleteFunc(slices.Clone(items), func(item runner.Item) bool {
 			return !slices.ContainsFunc(round, func(t trial) bool { return t.check == item.ID })
 		}))

@@ -23,9 +23,18 @@ import (
 
 func TestEachTrialHasACheckThatNeedsItsCapability(t *testing.T) {
 	checks := suites.Portable().Checks
-	for _, trial := range slices.Concat(rounds...) {
+	for _, trial := range append(slices.Concat(rounds...), largerClone) {
 		if !slices.ContainsFunc(checks, func(c suites.Check) bool { return c.ID == trial.check && slices.Contains(c.Features, trial.capability) }) {
 			t.Errorf("no check %s lists %s among its features", trial.check, trial.capability)
+		}
+	}
+}
+
+func TestACloneStandsInForARestore(t *testing.T) {
+	for status, want := range map[reports.Status]trial{reports.Passed: largerRestore, reports.Failed: largerClone, reports.Unsupported: largerClone} {
+		f := Findings{outcomes: map[feature.Feature]reports.Check{feature.Snapshots: {Status: status}}}
+		if got := f.adapt(rounds[1]); !slices.Contains(got, want) || len(got) != len(rounds[1]) {
+			t.Errorf("snapshots %s: got %v", status, got)
 		}
 	}
 }
@@ -46,6 +55,9 @@ func randomFindings(seed uint64, driver target.Driver) (Findings, sets.Set[featu
 			found.Insert(trial.capability)
 		}
 	}
+	if found.Delete(feature.ResizeFromSource); found.HasAny(feature.Snapshots, feature.Clone) && f.outcomes[feature.ResizeFromSource].Status != reports.Failed {
+		found.Insert(feature.ResizeFromSource)
+	}
 	if found.HasAny(feature.OnlineExpansion, feature.OfflineExpansion) {
 		return f, found.Insert(feature.Expansion)
 	}
@@ -54,9 +66,14 @@ func randomFindings(seed uint64, driver target.Driver) (Findings, sets.Set[featu
 
 const baseFile = `StorageClass: {FromName: true}
 SnapshotClass: {FromName: true}
+GroupSnapshotClass: {FromName: true}
+VolumeAttributesClass: {FromExistingClassName: gold}
+InlineVolumes: [{Shared: true}]
 MountOption: nodev
+Capabilities: {groupSnapshot: true, ext4: false}
 DriverInfo:
   Name: csi.example.com
+  SupportedFsType: {xfs: {}}
   Capabilities: {block: true, RWX: true, controllerExpansion: true, nodeExpansion: true, snapshotDataSource: true, pvcDataSource: false}
 `
 
@@ -86,6 +103,11 @@ func TestDriverFileDeclaresWhatWasFound(t *testing.T) {
 					Name: "csi.example.com", MountOption: "noatime",
 					Class: &storagev1.StorageClass{ObjectMeta: c.class}, SnapshotClass: &snapshotv1.VolumeSnapshotClass{ObjectMeta: c.snapshotClass},
 				})
+				if c.base != "" {
+					if want.Insert(feature.InlineVolumes, feature.VolumeAttributes); want.Has(feature.Snapshots) {
+						want.Insert(feature.GroupSnapshots)
+					}
+				}
 				text := f.DriverFile(c.base)
 				got, warnings, err := driverfile.Load(write("driver.yaml", text))
 				if err != nil || len(warnings) > 0 {
