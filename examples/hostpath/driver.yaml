@@ -17,6 +17,9 @@ StorageClass:
   FromName: true
 SnapshotClass:
   FromName: true
+# Each pod gets a new directory, and the driver needs no attributes for it.
+InlineVolumes:
+  - Shared: false
 DriverInfo:
   Name: hostpath.csi.k8s.io
   SupportedSizeRange:
@@ -29,9 +32,15 @@ DriverInfo:
     # Growth changes only the recorded size. A raw block device stays as it was made.
     controllerExpansion: true
     nodeExpansion: true
+    exec: true
     fsGroup: true
+    # A directory has no filesystem to grow.
+    FSResizeFromSourceNotSupported: true
+    multiplePVsSameID: true
     multipods: true
     pvcDataSource: true
     readWriteOncePod: true
     snapshotDataSource: true
     topology: true
+    # The figures are those of the node's filesystem.
+    volumeStats: true
