@@ -34,6 +34,8 @@ func (j *job) reach(ctx context.Context) (*kube.Client, *target.Cluster, error) 
 	c.Features.MarkUnsupported("it needs access to the nodes, which only a cluster that Plimsoll made gives",
 		feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction)
 	c.Features.MarkUnsupported("the handle of a deleted volume may since have been given to another's", feature.StaleHandles)
+	c.Features.MarkUnsupported("a faulty driver could leave storage that nothing proves ours", feature.StrayVolumes)
+	c.Features.MarkUnsupported("it creates a Secret or a PriorityClass, which a run does only on a cluster of its own", feature.Secrets, feature.PriorityClasses)
 	c.Features.Add(feature.OnlineExt4)
 	for _, f := range Allowable() {
 		c.Features.AddIf(slices.Contains(j.Allow, string(f)), fmt.Sprintf("it could affect other people's workloads; --allow %s runs it", f), f)

@@ -119,7 +119,8 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	}
 	c := &target.Cluster{Disposable: true, NodeExecutor: kind, SharedDir: clusters.SharedDir}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
-	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure, feature.StaleHandles)
+	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)
+	c.Features.Add(feature.StaleHandles, feature.StrayVolumes, feature.Secrets, feature.PriorityClasses)
 	var controlPlane corev1.Node
 	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
 		return nil, err

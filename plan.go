@@ -59,7 +59,8 @@ func printPlan(out io.Writer, s *session, items []runner.Item) error {
 		if slices.Contains(needs, feature.Namespaces) {
 			own++
 		}
-		h, size := item.StorageBudget, s.Size(item.StorageBudget.Size())
+		h := item.BudgetIn(s.Run)
+		size := s.Size(h.Size())
 		if h.Claims == 0 {
 			fmt.Fprintf(&text, "%s\tno storage\n", item.ID)
 		} else {

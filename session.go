@@ -98,6 +98,9 @@ func (j *job) discover(ctx context.Context, api *kube.Client, c *target.Cluster,
 			}
 		}
 	}
+	for _, warning := range c.Warnings {
+		j.Progress.Printf("warning: %s", warning)
+	}
 	settings := j.settings(d)
 	e := &c.Environment
 	e.Kubernetes, e.ClaimSize, e.RateLimits = server.GitVersion, settings.ClaimSize.String(), "plimsoll "+rate(j.config.RateLimits.Plimsoll)+e.RateLimits

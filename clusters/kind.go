@@ -112,7 +112,9 @@ func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
 		Networking: v1alpha4.Networking{DisableDefaultCNI: true},
 		KubeadmConfigPatches: append(kubeadmPatches(r.controlPlanePatch),
 			r.timeoutsPatch("InitConfiguration"), r.timeoutsPatch("JoinConfiguration"),
-			fmt.Sprintf("kind: KubeletConfiguration\nfailCgroupV1: false\nvolumeStatsAggPeriod: %s", r.Config.Cluster.VolumeStatsAggPeriod)),
+			// A volume is mounted, and detached, only once the node's status shows its use, which by default takes up to 10 s.
+			fmt.Sprintf("kind: KubeletConfiguration\nfailCgroupV1: false\nvolumeStatsAggPeriod: %s\nnodeStatusUpdateFrequency: %s\nnodeStatusReportFrequency: 5m",
+				r.Config.Cluster.VolumeStatsAggPeriod, min(r.stretched(time.Second), 10*time.Second))),
 	}
 }
 

@@ -3,8 +3,7 @@
 #   kubectl create clusterrolebinding plimsoll --clusterrole plimsoll --user NAME
 #
 # A run creates its own namespaces, so the role holds in every namespace. It can start
-# and enter any pod there, read any Secret and reach any kubelet: give it only to someone
-# you would trust as an administrator.
+# and enter any pod there: give it only to someone you would trust as an administrator.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -37,12 +36,10 @@ rules:
   - {apiGroups: [groupsnapshot.storage.k8s.io], resources: [volumegroupsnapshotcontents], verbs: [get, list, watch]}
   # Volume attributes
   - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [get, list, watch, create, patch, delete]}
-  # Secrets
-  - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, delete]}
   # The driver's pods and their logs
   - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [get]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-  # Volume statistics, and --allow pressure
-  - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}
   # For --allow node-changes:
   # - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  # For --allow pressure, and for volume statistics:
+  # - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}

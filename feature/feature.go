@@ -40,10 +40,13 @@ const (
 	KubeletStats Feature = "kubelet-stats"
 	// SnapshotContents is permission to create, patch and delete VolumeSnapshotContents.
 	SnapshotContents Feature = "snapshot-contents"
-	// Secrets is permission to create, read and delete Secrets in the run's namespaces.
-	Secrets Feature = "secrets"
+	// Secrets and PriorityClasses allow creating those.
+	Secrets         Feature = "secrets"
+	PriorityClasses Feature = "priority-classes"
 	// StaleHandles allows using the handle of a deleted volume or snapshot, which a backend may since have given to somebody else.
 	StaleHandles Feature = "stale-handles"
+	// StrayVolumes allows steps after which a faulty driver leaves storage that no object names.
+	StrayVolumes Feature = "stray-volumes"
 	// OnlineExt4 is a kernel that lets a privileged pod grow a mounted ext3 or ext4.
 	OnlineExt4 Feature = "online-ext4"
 )

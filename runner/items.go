@@ -30,7 +30,7 @@ func (i Item) IsBenchmark() bool { return i.measure != nil }
 func Items(options bench.Options, all ...suites.Suite) []Item {
 	var checks, benchmarks []Item
 	for _, suite := range all {
-		for _, c := range suite.Checks {
+		for _, c := range suites.Expand(suite.Checks) {
 			c.Subject, c.Profile = cmp.Or(c.Subject, reports.Driver), cmp.Or(c.Profile, reports.Core)
 			checks = append(checks, Item{Check: c})
 		}
@@ -78,7 +78,7 @@ func Validate(all ...suites.Suite) error {
 		seen.Insert(id)
 	}
 	for _, suite := range all {
-		for _, c := range suite.Checks {
+		for _, c := range suites.Expand(suite.Checks) {
 			if check(c.ID, false, c.Run != nil); c.Owns != "" && owners.Has(c.Owns) {
 				errs = append(errs, fmt.Errorf("%s owns %s, as another check does", c.ID, c.Owns))
 			}

@@ -68,7 +68,7 @@ func TestEachOperationHasOneOwner(t *testing.T) {
 
 func TestOnlyACheckThatUsesTheDriverCountsForIt(t *testing.T) {
 	for _, item := range Items(bench.Options{}, suites.Portable()) {
-		if item.Subject == reports.Driver && item.StorageBudget.Claims == 0 && !slices.Contains(item.Features, feature.Capacity) {
+		if item.Subject == reports.Driver && item.StorageBudget.Claims == 0 && !slices.Contains(item.Features, feature.Capacity) && !slices.Contains(item.Features, feature.InlineVolumes) {
 			t.Errorf("%s counts for the driver, and asks nothing of it", item.ID)
 		}
 	}

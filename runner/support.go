@@ -37,7 +37,7 @@ func (r *Runner) UnsupportedReason(item Item) string {
 	if why := r.Run.Cluster.Features.UnsupportedReason(item.FeaturesOn(r.Run.Cluster)...); why != "" {
 		return why
 	}
-	if budget := item.StorageBudget; !r.Limits.admits(budget.Claims, budget.Size()) {
+	if budget := item.BudgetIn(r.Run); !r.Limits.admits(budget.Claims, budget.Size()) {
 		size := r.Run.Size(budget.Size())
 		return fmt.Sprintf("it holds %d claims of %s in all, more than the configured limits allow", budget.Claims, &size)
 	}

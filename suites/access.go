@@ -1,9 +1,11 @@
 package suites
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -15,7 +17,9 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
-func accessChecks() []Check { return slices.Concat(accessOnceChecks(), accessManyChecks()) }
+func accessChecks() []Check {
+	return slices.Concat(accessOnceChecks(), accessSharingChecks(), accessManyChecks())
+}
 
 func accessOnceChecks() []Check {
 	return []Check{{
@@ -24,12 +28,15 @@ func accessOnceChecks() []Check {
 		Note:          "Once means one node, not one pod.",
 		Subject:       driver,
 		Features:      features{feature.MultiplePods},
+		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 1},
+		Owns:          fixtures.Sharing,
 		Run: func(t *T) {
-			claim := pvc.CreateBound(t, storageclass.Create(t))
-			first := pods.Run(t, pods.Mount(claim))
+			t = t.Involving(fixtures.Sharing)
+			claim := newClaim(t)
+			first := podOn(t, claim)
 
-			second := pods.Run(t, pods.Mount(claim), pods.OnNode(nodes.Of(t, first)))
+			second := podOn(t, claim, pods.Beside(t, first))
 
 			expectSharedWrites(t, first, second)
 		},
@@ -40,7 +47,7 @@ func accessOnceChecks() []Check {
 		Features:      features{feature.Attach, feature.TwoNodes},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			claim := pvc.CreateBound(t, storageclass.Create(t))
+			claim := newClaim(t, forTwoNodes(t))
 			volume := pv.Of(t, claim)
 			first := pods.Run(t, pods.Mount(claim))
 			// A node that may use the volume comes first, as only there is an attach tried.
@@ -93,6 +100,28 @@ func accessOnceChecks() []Check {
 			pods.AwaitScheduled(t, second)
 		},
 	}, {
+		ID:          "access-rwop-preemption",
+		Description: "A pod that needs a ReadWriteOncePod claim preempts a pod of lower priority that holds it.",
+		Subject:     kubernetes,
+		Features:    features{feature.PriorityClasses},
+		Run: func(t *T) {
+			// The holder is the one out of the ordinary, so that the second pod can preempt nobody else's.
+			lowly := &schedulingv1.PriorityClass{Value: -1_000_000}
+			t.Create(lowly)
+			claim := claimOfStaticVolume(t, t.Name("class"), pv.WithAccessModes(corev1.ReadWriteOncePod))
+			holder := pods.New(t, pods.Mount(claim), func(pod *corev1.Pod) { pod.Spec.PriorityClassName = lowly.Name })
+			t.Poll("admission to know the PriorityClass", func() (string, bool) {
+				err := t.TryCreate(holder)
+				return fmt.Sprint(err), err == nil
+			})
+			pods.AwaitScheduled(t, holder)
+
+			second := pods.Create(t, pods.Mount(claim))
+
+			t.AwaitDeleted(holder)
+			pods.AwaitScheduled(t, second)
+		},
+	}, {
 		ID:          "access-rwop-alone",
 		Description: "A claim cannot ask for ReadWriteOncePod together with another access mode.",
 		Subject:     kubernetes,
@@ -108,6 +137,6 @@ func accessOnceChecks() []Check {
 
 // expectSharedWrites expects each pod to read what the other writes.
 func expectSharedWrites(t *T, first, second *corev1.Pod) {
-	files.Expect(t, second, "/data/first", files.Write(t, first, "/data/first"))
-	files.Expect(t, first, "/data/second", files.Write(t, second, "/data/second"))
+	files.Put(t, first).Expect(t, second)
+	files.Put(t, second).Expect(t, first)
 }

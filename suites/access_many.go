@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
@@ -23,9 +24,11 @@ func accessManyChecks() []Check {
 		Subject:          driver,
 		Features:         features{feature.ReadWriteMany, feature.DriverOnTwoNodes},
 		OptionalFeatures: features{feature.RootPods},
+		Patterns:         bothModes,
 		StorageBudget:    budget{Claims: 1},
+		Owns:             fixtures.ManyWriters,
 		Run: func(t *T) {
-			claim := pvc.CreateBound(t, storageclass.Create(t), pvc.WithAccessModes(corev1.ReadWriteMany))
+			claim := newClaim(t, pvc.WithAccessModes(corev1.ReadWriteMany), forTwoNodes(t))
 
 			both := podsOnTwoNodes(t, pv.Nodes(t, pv.Of(t, claim)), pods.Mount(claim), asWriterOfSharedVolume(t))
 
@@ -39,6 +42,7 @@ func accessManyChecks() []Check {
 		Features:         features{feature.ReadOnlyMany, feature.DriverOnTwoNodes},
 		OptionalFeatures: features{feature.RootPods},
 		StorageBudget:    budget{Claims: 2},
+		Owns:             fixtures.ManyReaders,
 		Run: func(t *T) {
 			claim, text := seededReadOnlyClaim(t)
 
@@ -128,17 +132,17 @@ func seededReadOnlyClaim(t *T) (*corev1.PersistentVolumeClaim, string) {
 		} else if t.Has(feature.Attach) {
 			t.Unsupportedf("no data can be put on a ReadOnlyMany volume without clones, snapshots or ReadWriteMany")
 		}
-		claim := pvc.CreateBound(t, class, pvc.WithAccessModes(writable, corev1.ReadOnlyMany))
+		claim := pvc.CreateBound(t, class, pvc.WithAccessModes(writable, corev1.ReadOnlyMany), forTwoNodes(t))
 		writer := pods.Run(t, pods.Mount(claim), asWriterOfSharedVolume(t))
 		requireWritable(t, writer)
 		text := files.Write(t, writer, noteOnVolume)
 		t.DeleteAndWait(writer)
 		return claim, text
 	}
-	source := pvc.CreateBound(t, class)
+	source := pvc.CreateBound(t, class, forTwoNodes(t))
 	text, copyOf := files.Seed(t, source, noteOnVolume), pvc.CloneOf(source)
 	if !t.Has(feature.Clone) {
 		copyOf = pvc.RestoreOf(snapshots.CreateReady(t, source))
 	}
-	return pvc.CreateBound(t, class, pvc.WithAccessModes(corev1.ReadOnlyMany), copyOf), text
+	return pvc.CreateBound(t, class, pvc.WithAccessModes(corev1.ReadOnlyMany), copyOf, near(t, pv.Of(t, source))), text
 }

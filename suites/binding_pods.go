@@ -82,8 +82,7 @@ func bindingPodChecks() []Check {
 			text := files.Write(t, first, noteOnVolume)
 			files.Write(t, first, inLayer)
 
-			t.DeleteAndWait(first)
-			pv.AwaitUnstaged(t, first.Spec.NodeName, pv.Of(t, claim))
+			release(t, first, claim)
 			second := pods.Run(t, pods.Mount(claim))
 
 			files.Expect(t, second, noteOnVolume, text)

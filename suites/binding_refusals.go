@@ -53,11 +53,7 @@ func bindingRefusalChecks() []Check {
 
 			t.Create(claim)
 
-			answer := t.AwaitEventWhere(claim, "the provisioner's answer", func(e *corev1.Event) bool {
-				return fixtures.IsProvisionerRefusal(e) || e.Reason == "ProvisioningSucceeded"
-			}).Object
-			t.Expect(fixtures.IsProvisionerRefusal(answer), "the provisioner to refuse an unknown parameter", "%s", answer.Message)
-			t.Notef("The provisioner said: %s", answer.Message)
+			t.Expect(awaitRefusal(t, claim) != "", "the provisioner to refuse an unknown parameter", "it provision the claim")
 			pvc.ExpectPending(t, claim)
 		},
 	}, {

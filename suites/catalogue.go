@@ -15,10 +15,12 @@ func Portable() Suite {
 	volumes := features{feature.Volumes}
 	return Suite{Benchmarks: bench.Portable(), Checks: slices.Concat(
 		Group(reports.Core, volumes, bindingChecks(), staticChecks(), accessChecks(), reclaimChecks(), volumeChecks()),
-		Group(reports.Topology, volumes, topologyChecks()),
+		Group(reports.Topology, volumes, topologyChecks(), allowedTopologyChecks()),
 		Group(reports.Expansion, volumes, expansionChecks()),
 		Group(reports.Snapshot, volumes, snapshotChecks()),
 		Group(reports.Ephemeral, volumes, ephemeralChecks()),
+		Group(reports.Ephemeral, features{feature.Volumes, feature.InlineVolumes}, inlineChecks()),
+		Group(reports.Core, volumes, driverChecks()),
 		Group(reports.Ephemeral, nil, emptyDirChecks()),
 	)}
 }

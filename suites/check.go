@@ -29,7 +29,11 @@ type Check struct {
 	Features []feature.Feature
 	// OptionalFeatures are used where they are offered.
 	OptionalFeatures []feature.Feature
-	StorageBudget    fixtures.StorageBudget
+	// Patterns are the kinds of volume that the check runs on, each as a check of its own. Left out, it is fixtures.Filesystem.
+	Patterns      []fixtures.Pattern
+	StorageBudget fixtures.StorageBudget
+	// SizeBudget, if set, gives the StorageBudget of a check whose size depends on the run.
+	SizeBudget func(*fixtures.Run) fixtures.StorageBudget
 	// Owns is the operation whose faults this check reports. Other checks that meet such a fault name this one.
 	Owns fixtures.Operation
 	// Exclusive is the cluster-wide thing that the check changes, if any.
@@ -69,6 +73,7 @@ type (
 	T        = fixtures.T
 	features = []feature.Feature
 	budget   = fixtures.StorageBudget
+	patterns = []fixtures.Pattern
 )
 
 const (
@@ -78,7 +83,7 @@ const (
 
 // Group gives checks a profile, unless they have one, and the features that they all need.
 func Group(profile reports.Profile, shared []feature.Feature, lists ...[]Check) []Check {
-	checks := slices.Concat(lists...)
+	checks := Expand(slices.Concat(lists...))
 	for i, c := range checks {
 		checks[i].Profile, checks[i].Features = cmp.Or(c.Profile, profile), slices.Concat(shared, c.Features)
 	}

@@ -1,16 +1,10 @@
 package suites
 
 import (
-	"fmt"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
-	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
@@ -18,24 +12,20 @@ import (
 func expansionGrowthChecks() []Check {
 	return []Check{{
 		ID:            "expansion-grow",
-		Description:   "A larger request grows an unused volume, the claim's capacity and the filesystem by the next mount, and the data is kept.",
+		Description:   "A larger request grows an unused volume and its claim's capacity by the time that the next pod runs, and the data is kept.",
 		Subject:       driver,
 		Features:      features{feature.Expansion, feature.OfflineExpansion},
+		Patterns:      everyPattern,
 		StorageBudget: budget{Claims: 1, Units: 2},
 		Owns:          fixtures.Expanding,
 		Run: func(t *T) {
 			claim := expandableClaim(t)
-			before := pods.Run(t, pods.Mount(claim))
-			text, size := files.Write(t, before, noteOnVolume), files.FilesystemSize(t, before, pods.DataDir)
-			t.DeleteAndWait(before)
-			pv.AwaitDetached(t, pv.Of(t, claim))
+			before := podOn(t, claim)
+			data := files.Put(t, before)
 
-			growth := expandByOneUnit(t, claim)
-			after := pods.Run(t, pods.Mount(claim))
+			after := expandOffline(t, claim, before)
 
-			pvc.AwaitCapacity(t, claim, growth.to)
-			files.Expect(t, after, noteOnVolume, text)
-			expectFilesystemGrew(t, after, size, growth)
+			data.Expect(t.Involving(fixtures.Expanding), after)
 		},
 	}, {
 		ID:            "expansion-filesystem",
@@ -59,55 +49,105 @@ func expansionGrowthChecks() []Check {
 		},
 	}, {
 		ID:            "volume-expand-online",
-		Description:   "A volume and its filesystem grow under a running pod, which is not restarted and keeps its data.",
+		Description:   "A volume grows under a running pod, which is not restarted and keeps its data.",
 		Subject:       driver,
 		Features:      features{feature.Expansion, feature.OnlineExpansion},
+		Patterns:      everyPattern,
+		StorageBudget: budget{Claims: 1, Units: 2},
+		Owns:          fixtures.OnlineExpanding,
+		Run: func(t *T) {
+			claim := expandableClaim(t)
+			pod := podOn(t, claim)
+			data := files.Put(t, pod)
+
+			expandOnline(t, claim, pod)
+
+			data.Expect(t.Involving(fixtures.Expanding), pod)
+		},
+	}, {
+		ID:            "expansion-twice",
+		Description:   "A volume that has been expanded can be expanded again.",
+		Subject:       driver,
+		Features:      features{feature.Expansion},
+		Patterns:      bothModes,
+		StorageBudget: budget{Claims: 1, Units: 3},
+		Run: func(t *T) {
+			claim := expandableClaim(t)
+			pod := podOn(t, claim)
+			data := files.Put(t, pod)
+
+			pod = expand(t, claim, expand(t, claim, pod))
+
+			data.Expect(t.Involving(fixtures.Expanding), pod)
+		},
+	}, {
+		ID:            "expansion-writable",
+		Description:   "An expanded volume takes more than it could before.",
+		Subject:       driver,
+		Features:      features{feature.Expansion},
+		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 1, Units: 2},
 		Run: func(t *T) {
 			claim := expandableClaim(t)
-			pod := pods.Run(t, pods.Mount(claim))
-			text, size := files.Write(t, pod, noteOnVolume), files.FilesystemSize(t, pod, pods.DataDir)
+			before := claim.Status.Capacity.Storage().Value()
 
-			growth := expandByOneUnit(t, claim)
-			pods.Touch(t, pod)
+			pod := expand(t, claim, podOn(t, claim))
 
-			pvc.AwaitCapacity(t, claim, growth.to)
-			expectFilesystemGrew(t, pod, size, growth)
-			files.Expect(t, pod, noteOnVolume, text)
+			expectFill(t.Involving(fixtures.Expanding), pod, files.Path(t), before+t.ClaimSize.Value()/8)
+		},
+	}, {
+		ID:            "expansion-pod-replaced",
+		Description:   "An expansion finishes although the volume's pod is replaced in the middle of it.",
+		Subject:       driver,
+		Features:      features{feature.Expansion, feature.OnlineExpansion},
+		Patterns:      bothModes,
+		StorageBudget: budget{Claims: 1, Units: 2},
+		Run: func(t *T) {
+			claim := expandableClaim(t)
+			first := podOn(t, claim)
+			data, size := files.Put(t, first), files.Size(t, first)
+			requireOnlineGrowth(t, first)
+			t = t.Involving(fixtures.OnlineExpanding)
+
+			g := expandByOneUnit(t, claim)
+			t.DeleteAndWait(first)
+			second := podOn(t, claim, pods.Beside(t, first))
+
+			pvc.AwaitCapacity(t, claim, g.to)
+			expectGrew(t.During(fixtures.Expanding, claim), second, size, g)
+			data.Expect(t.Involving(fixtures.Expanding), second)
+		},
+	}, {
+		ID:            "expansion-full",
+		Description:   "A volume that is full can be expanded, and then takes writes again.",
+		Subject:       driver,
+		Features:      features{feature.Expansion},
+		StorageBudget: budget{Claims: 1, Units: 2},
+		Run: func(t *T) {
+			claim := expandableClaim(t)
+			pod := podOn(t, claim)
+			data := files.Put(t, pod)
+			fillUp(t, pod, claim)
+
+			pod = expand(t, claim, pod)
+
+			t = t.Involving(fixtures.Expanding)
+			expectFill(t, pod, "/data/more", t.ClaimSize.Value()/8)
+			data.Expect(t, pod)
+		},
+	}, {
+		ID:            "expansion-ephemeral",
+		Description:   "A generic ephemeral volume grows under its pod.",
+		Subject:       driver,
+		Features:      features{feature.Expansion, feature.OnlineExpansion},
+		Patterns:      bothModes,
+		StorageBudget: budget{Claims: 1, Units: 2},
+		Run: func(t *T) {
+			pod := pods.Run(t, pods.Ephemeral(t, storageclass.Create(t, storageclass.AllowExpansion)))
+			claim := ephemeralClaimOf(pod)
+			pvc.AwaitBound(t, claim)
+
+			expandOnline(t, claim, pod)
 		},
 	}}
-}
-
-func expandableClaim(t *T) *corev1.PersistentVolumeClaim {
-	return pvc.CreateBound(t, storageclass.Create(t, storageclass.AllowExpansion))
-}
-
-// growth is a claim's capacity before an expansion, and its new request.
-type growth struct{ from, to resource.Quantity }
-
-// expandByOneUnit asks for ClaimSize more than the driver gave, and waits until all is done but any step on the node.
-func expandByOneUnit(t *T, claim *corev1.PersistentVolumeClaim) growth {
-	volume := pv.Of(t, claim)
-	g := growth{claim.Status.Capacity.Storage().DeepCopy(), claim.Status.Capacity.Storage().DeepCopy()}
-	g.to.Add(t.ClaimSize)
-
-	pvc.Resize(t, claim, g.to)
-	// The kubelet leaves a claim alone until the resizer has handed it over.
-	t.Await(claim, "to grow, or to wait for its node", func() bool {
-		return pvc.NeedsNodeResize(claim) || claim.Status.Capacity.Storage().Cmp(g.to) >= 0
-	})
-	t.During(fixtures.Expanding, claim).Await(volume, "to have a capacity of "+g.to.String(), func() bool { return volume.Spec.Capacity.Storage().Cmp(g.to) >= 0 })
-	return g
-}
-
-// expectFilesystemGrew expects df to show most of what was added. The filesystem keeps some for itself.
-func expectFilesystemGrew(t *T, pod *corev1.Pod, before int64, g growth) {
-	// A filesystem of about the claim's size is the volume's own, whether or not the driver says so.
-	if capacity := g.from.Value(); !t.Has(feature.SizedFilesystem) && (before < capacity*2/3 || before > capacity) {
-		t.Notef("The driver's volumes have no size of their own in df, so only the reported capacity was checked.")
-		return
-	}
-	after, added := files.FilesystemSize(t, pod, pods.DataDir), g.to.Value()-g.from.Value()
-	t.During(fixtures.Expanding, pod).Expect(after-before > added/2,
-		fmt.Sprintf("the filesystem of %d bytes to gain most of the %d added", before, added), "%d bytes", after)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func reclaimChecks() []Check {
-	return slices.Concat(reclaimDeleteChecks(), reclaimRetainChecks(), reclaimProtectionChecks())
+	return slices.Concat(reclaimDeleteChecks(), reclaimStorageChecks(), reclaimRetainChecks(), reclaimProtectionChecks())
 }
 
 func reclaimDeleteChecks() []Check {
@@ -87,14 +87,12 @@ func reclaimDeleteChecks() []Check {
 
 // expectStorage expects the storage behind a volume to exist or not, where a hook lets us look.
 func expectStorage(t *T, volume *corev1.PersistentVolume, exists bool) {
-	list, source := t.Cluster.Driver.ListVolumes, pv.CSISource(volume)
-	if list == nil || source == nil {
+	source := pv.CSISource(volume)
+	if t.Cluster.Driver.ListVolumes == nil || source == nil {
 		if !exists {
 			t.Notef("That the storage of %s is gone rests on the provisioner's word.", volume.Name)
 		}
 		return
 	}
-	handles, err := list(t.Ctx)
-	t.Must(err, "list the backend's volumes")
-	fixtures.Equal(t.During(fixtures.Deletion, volume), "whether the backend has "+source.VolumeHandle, slices.Contains(handles, source.VolumeHandle), exists)
+	fixtures.Equal(t.During(fixtures.Deletion, volume), "whether the backend has "+source.VolumeHandle, backendVolumes(t).Has(source.VolumeHandle), exists)
 }

@@ -16,7 +16,9 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
-func snapshotChecks() []Check { return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks()) }
+func snapshotChecks() []Check {
+	return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks(), copyChecks(restores()), snapshotLifeChecks(), snapshotMomentChecks(), groupSnapshotChecks())
+}
 
 func snapshotTakingChecks() []Check {
 	return []Check{{
@@ -37,7 +39,7 @@ func snapshotTakingChecks() []Check {
 
 			t.Create(snapshot)
 
-			content := contentOfSnapshot(t, snapshot)
+			content := snapshots.ContentOf(t, snapshot)
 			fixtures.Equal(t, "the content's driver", content.Spec.Driver, pv.Of(t, claim).Spec.CSI.Driver)
 			t.During(fixtures.Snapshotting, snapshot).Await(content, "to get a handle from the driver", func() bool {
 				return content.Status != nil && ptr.Deref(content.Status.SnapshotHandle, "") != ""
@@ -55,7 +57,7 @@ func snapshotTakingChecks() []Check {
 
 			snapshot := snapshots.CreateReady(t, claim)
 
-			content := contentOfSnapshot(t, snapshot)
+			content := snapshots.ContentOf(t, snapshot)
 			fixtures.Equal(t, "the UID that the content names", content.Spec.VolumeSnapshotRef.UID, snapshot.UID)
 			fixtures.Equal(t, "the content's source", ptr.Deref(content.Spec.Source.VolumeHandle, ""), pv.Of(t, claim).Spec.CSI.VolumeHandle)
 			t.Expect(content.Status != nil && ptr.Deref(content.Status.ReadyToUse, false), "the content to be ready to use", "it not ready")
@@ -95,19 +97,9 @@ func snapshotTakingChecks() []Check {
 	}}
 }
 
-// contentOfSnapshot waits until the snapshot is bound, and returns its content.
-func contentOfSnapshot(t *T, snapshot *snapshotv1.VolumeSnapshot) *snapshotv1.VolumeSnapshotContent {
-	t.Await(snapshot, "to be bound to a content", func() bool {
-		return snapshot.Status != nil && snapshot.Status.BoundVolumeSnapshotContentName != nil
-	})
-	content := &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: *snapshot.Status.BoundVolumeSnapshotContentName}}
-	t.Get(content)
-	return content
-}
-
 func expectSnapshotClass(t *T, snapshot *snapshotv1.VolumeSnapshot, class string) {
 	snapshots.AwaitReady(t, snapshot)
-	fixtures.Equal(t, "the content's class", ptr.Deref(contentOfSnapshot(t, snapshot).Spec.VolumeSnapshotClassName, ""), class)
+	fixtures.Equal(t, "the content's class", ptr.Deref(snapshots.ContentOf(t, snapshot).Spec.VolumeSnapshotClassName, ""), class)
 }
 
 func awaitSnapshotError(t *T, snapshot *snapshotv1.VolumeSnapshot, text string) {

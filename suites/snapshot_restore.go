@@ -1,6 +1,7 @@
 package suites
 
 import (
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/feature"
@@ -18,28 +19,47 @@ func snapshotRestoreChecks() []Check {
 		Description:   "A restored claim holds what was synced before the snapshot and nothing written after it, and the source is untouched.",
 		Subject:       driver,
 		Features:      features{feature.Snapshots},
+		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 2},
 		Owns:          fixtures.Restoring,
 		Run: func(t *T) {
 			class := storageclass.Create(t)
 			source := pvc.CreateBound(t, class)
-			writer := pods.Run(t, pods.Mount(source))
-			before := files.Write(t, writer, "/data/file")
+			writer := podOn(t, source)
+			before := files.Put(t, writer)
 			snapshot := snapshots.CreateReady(t, source)
-			after := files.Write(t, writer, "/data/file")
-			files.Write(t, writer, "/data/later")
+			after := files.Put(t, writer)
 
-			reader := pods.Run(t, pods.Mount(pvc.CreateBound(t, class, pvc.RestoreOf(snapshot))))
+			reader := podOn(t, pvc.CreateBound(t, class, pvc.RestoreOf(snapshot)))
 
-			files.Expect(t, reader, "/data/file", before)
-			fixtures.Equal(t, "the later files in the restore", pods.Sh(t, reader, "find /data -maxdepth 1 -name later"), "")
-			files.Write(t, reader, "/data/file")
-			files.Expect(t, writer, "/data/file", after)
+			before.Expect(t, reader)
+			files.Put(t, reader)
+			after.Expect(t.Involving(fixtures.Restoring), writer)
+		},
+	}, {
+		ID:            "snapshot-series",
+		Description:   "Each of two snapshots of one volume restores the data of its own moment.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		Patterns:      bothModes,
+		StorageBudget: budget{Claims: 3},
+		Run: func(t *T) {
+			class := storageclass.Create(t)
+			source := pvc.CreateBound(t, class)
+			writer := podOn(t, source)
+			var data [2]files.Data
+			var taken [2]*snapshotv1.VolumeSnapshot
+
+			for i := range taken {
+				data[i], taken[i] = files.Put(t, writer), snapshots.CreateReady(t, source)
+			}
+
+			t.Together(len(taken), func(t *T, i int) { data[i].Expect(t, podOn(t, pvc.CreateBound(t, class, pvc.RestoreOf(taken[i])))) })
 		},
 	}, {
 		ID:            "snapshot-restore-size",
 		Description:   "A restore that asks for less than the snapshot's restoreSize is accepted, but stays Pending with ProvisioningFailed.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		Features:      features{feature.Snapshots},
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
@@ -20,7 +19,9 @@ import (
 )
 
 func volumeChecks() []Check {
-	return slices.Concat(volumeDataChecks(), volumeMountChecks(), volumeModeChecks(), volumeSizeChecks(), volumePlacementChecks())
+	return slices.Concat(
+		volumeDataChecks(), volumeContentChecks(), volumeMountChecks(), subPathChecks(), fsGroupChecks(), volumeModeChecks(), volumeSizeChecks(),
+		volumePlacementChecks(), moveChecks(), cloneChecks(), copyChecks(clones()), attributesChecks(), stressChecks())
 }
 
 func volumeDataChecks() []Check {
@@ -82,27 +83,6 @@ func volumeDataChecks() []Check {
 
 			files.Expect(t, swapped, "/left/file", inTwo)
 			files.Expect(t, swapped, "/right/file", inOne)
-		},
-	}, {
-		ID:            "volume-clone",
-		Description:   "A clone starts with its source's data, and a write to the clone does not reach the source.",
-		Subject:       driver,
-		Features:      features{feature.Clone},
-		StorageBudget: budget{Claims: 2},
-		Owns:          fixtures.Cloning,
-		Run: func(t *T) {
-			class := storageclass.Create(t)
-			source := pvc.CreateBound(t, class)
-			text := files.Seed(t, source, "/data/file")
-
-			clone := pvc.CreateBound(t, class, pvc.CloneOf(source))
-
-			onClone, onSource := pods.Create(t, pods.Mount(clone)), pods.Create(t, pods.Mount(source))
-			pods.AwaitRunning(t, onClone)
-			files.Expect(t, onClone, "/data/file", text)
-			files.Write(t, onClone, "/data/file")
-			pods.AwaitRunning(t, onSource)
-			files.Expect(t, onSource, "/data/file", text)
 		},
 	}, {
 		ID:            "volume-statefulset",

@@ -50,13 +50,11 @@ var (
 		}),
 		feature.SnapshotContents: {{"create patch delete", "volumesnapshotcontents.snapshot.storage.k8s.io", true}},
 		feature.VolumeAttributes: {{ownVerbs, "volumeattributesclasses.storage.k8s.io", true}},
-		feature.Secrets:          {{readVerbs + " create delete", "secrets", false}},
 		feature.PodResize:        {{"patch", "pods/resize", false}},
 		feature.Capacity:         {{readVerbs, "csistoragecapacities.storage.k8s.io", true}},
 		feature.NodeChanges:      {{"patch", "nodes", true}},
 		feature.NodeStatus:       {{"get list", "nodes", true}},
 		feature.Pressure:         kubeletGrants,
-		feature.KubeletStats:     kubeletGrants,
 	}
 )
 
@@ -86,6 +84,9 @@ func (c *Cluster) DiscoverPermissions(ctx context.Context, api *kube.Client, fal
 			require(grants, f)
 		}
 	}
+	// The usual role leaves this out, as it opens every kubelet, so a required profile can go without it.
+	denied, failed := deniedIn(ctx, api, c.Namespace, kubeletGrants)
+	c.Features.AddIf(len(denied) == 0 && failed == nil, "this user may not get nodes/proxy", feature.KubeletStats)
 	c.Features.Add(Permitted()...)
 	slices.Sort(missing)
 	return slices.Compact(missing), err
@@ -95,7 +96,7 @@ func (c *Cluster) DiscoverPermissions(ctx context.Context, api *kube.Client, fal
 func Permitted() []feature.Feature {
 	return []feature.Feature{
 		feature.Volumes, feature.Namespaces, feature.NodeStatus, feature.PodResize, feature.RootPods,
-		feature.KubeletStats, feature.SnapshotContents, feature.Secrets,
+		feature.KubeletStats, feature.SnapshotContents,
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/snapshots"
@@ -183,7 +184,7 @@ func lvmVolumeChecks() []Check {
 			pod := pods.Run(t, pods.Mount(claim))
 			writeMarker(t, pod, lvmFile, t.ClaimSize.Value()/8)
 
-			usage := awaitUsage(t, pod, claim, uint64(t.ClaimSize.Value()/8))
+			usage := nodes.AwaitUsage(t, pod, claim, uint64(t.ClaimSize.Value()/8))
 
 			fixtures.Equal(t, "the capacity", int64(*usage.CapacityBytes), files.FilesystemSize(t, pod, pods.DataDir))
 			t.Expect(*usage.UsedBytes < *usage.CapacityBytes/2, "about an eighth in use", "%d bytes", *usage.UsedBytes)

@@ -30,7 +30,7 @@ func lvmGrowthChecks() []Check {
 			if !t.Has(deviceMapper) {
 				t.AwaitEvent(claim, corev1.EventTypeWarning, "VolumeResizeFailed")
 				t.DeleteAndWait(pod)
-				pv.AwaitUnstaged(t, pod.Spec.NodeName, pv.Of(t, claim))
+				pv.AwaitReleased(t, pod.Spec.NodeName, pv.Of(t, claim))
 				pod = pods.Run(t, pods.Mount(claim))
 			}
 			pvc.AwaitCapacity(t, claim, size)

@@ -6,17 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	statsapi "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/driver/api/v1alpha1"
 	"github.com/plimsoll/plimsoll/driver/deploy"
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/kube"
 )
@@ -94,25 +91,4 @@ func driverRestarts(pod *corev1.Pod) int32 {
 		}
 	}
 	return 0
-}
-
-// awaitUsage waits until the kubelet's statistics show that many bytes in use on the pod's claim, and returns them.
-func awaitUsage(t *T, pod *corev1.Pod, claim *corev1.PersistentVolumeClaim, used uint64) (found statsapi.FsStats) {
-	node := nodes.Of(t, pod)
-	t.WithExtraTimeout(2*node.StatsPeriod).Poll(fmt.Sprintf("the kubelet to show %d bytes used on %s", used, kube.Describe(claim)), func() (string, bool) {
-		select { // A summary costs the kubelet much, and changes once a period.
-		case <-t.Ctx.Done():
-		case <-time.After(node.StatsPeriod / 20):
-		}
-		for _, p := range nodes.Stats(t, node.Name).Pods {
-			for _, v := range p.VolumeStats {
-				if v.PVCRef != nil && v.PVCRef.Name == claim.Name && v.UsedBytes != nil {
-					found = v.FsStats
-					return fmt.Sprintf("%d bytes", *v.UsedBytes), *v.UsedBytes >= used
-				}
-			}
-		}
-		return "no statistics", false
-	})
-	return found
 }

@@ -209,7 +209,7 @@ func probeBundled(t *testing.T, c cluster) {
 
 	text := must(plimsoll.Probe(t.Context(), c.asExisting(t, plimsoll.Options{StorageClass: class})))(t)
 
-	expectProbed(t, text, "1Mi", sets.List(sets.New(feature.Capabilities()...).Delete(feature.Attach, feature.Capacity, feature.ReadWriteMany, feature.ReadOnlyMany))...)
+	expectProbed(t, text, "1Mi", sets.List(lvm.Driver().Capabilities.Delete(feature.Capacity))...)
 }
 
 func TestAFailedUpKeepsTheDriversLogs(t *testing.T) {

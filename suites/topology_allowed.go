@@ -1,0 +1,115 @@
+package suites
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
+	"github.com/plimsoll/plimsoll/fixtures/pvc"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
+	"github.com/plimsoll/plimsoll/target"
+)
+
+func allowedTopologyChecks() []Check {
+	return []Check{{
+		ID:            "topology-allowed",
+		Description:   "An Immediate volume is made within its class's allowedTopologies.",
+		Subject:       driver,
+		Features:      features{feature.CSI, feature.Topology, feature.ImmediateBinding},
+		StorageBudget: budget{Claims: 2},
+		Run: func(t *T) {
+			all := t.Cluster.Driver.Nodes
+			for _, node := range []target.Node{all[0], all[len(all)-1]} {
+				class := storageclass.Create(t, storageclass.Immediate, allowOnly(segmentOf(t, node)))
+
+				claim := pvc.CreateBound(t, class)
+
+				pv.ExpectAdmits(t, pv.Of(t, claim), node)
+			}
+		},
+	}, {
+		ID:            "topology-allowed-impossible",
+		Description:   "A class whose allowedTopologies no node meets gets no volume elsewhere.",
+		Subject:       driver,
+		Features:      features{feature.CSI, feature.Topology, feature.ImmediateBinding},
+		StorageBudget: budget{Claims: 2},
+		Run: func(t *T) {
+			node := t.Cluster.Driver.Nodes[0]
+			nowhere := segmentOf(t, node)
+			for key := range nowhere {
+				nowhere[key] = "plimsoll-nowhere"
+			}
+
+			claim := pvc.Create(t, storageclass.Create(t, storageclass.Immediate, storageclass.Delete, allowOnly(nowhere)))
+
+			// A per-node provisioner gives no answer at all. By the time that a later claim has come and gone, any other has.
+			pv.DeleteClaimAndWait(t, pvc.CreateBound(t, storageclass.Create(t, storageclass.Immediate, storageclass.Delete)))
+			if t.Get(claim); claim.Spec.VolumeName != "" {
+				volume := pv.Of(t, claim)
+				t.Expect(volume.Spec.NodeAffinity == nil || !slices.ContainsFunc(t.Cluster.Driver.Nodes, func(n target.Node) bool { return n.Reaches(volume) }),
+					"no volume outside the allowed topology", "one with the node affinity %v", volume.Spec.NodeAffinity)
+			}
+		},
+	}, {
+		ID:            "volume-limits",
+		Description:   "A node takes as many of the driver's volumes as its CSINode says, and the next pod waits until there is room.",
+		Subject:       driver,
+		Features:      features{feature.CSI, feature.VolumeLimits, feature.Pressure},
+		StorageBudget: budget{Claims: 1},
+		SizeBudget: func(r *fixtures.Run) budget {
+			return budget{Claims: 1 + min(r.Cluster.Driver.VolumeLimits[r.Cluster.Driver.Nodes[0].Name], mostVolumesOnANode)}
+		},
+		Exclusive: WholeCluster,
+		Run: func(t *T) {
+			node := t.Cluster.Driver.Nodes[0]
+			limit, given := t.Cluster.Driver.VolumeLimits[node.Name]
+			t.Expect(given, "CSINode "+node.Name+" to give a limit", "none")
+			if limit > mostVolumesOnANode {
+				t.Unsupportedf("a node takes %d volumes, and no more than %d are tried", limit, mostVolumesOnANode)
+			}
+			_, full := claimsOfOnePod(t, limit-volumesInUse(t, node), pods.OnNode(node))
+
+			next := pods.Create(t, pods.Ephemeral(t, storageclass.Create(t, storageclass.WaitForFirstConsumer)), pods.OnNode(node))
+
+			pods.AwaitUnschedulable(t, next, "exceed max volume count")
+			t.DeleteAndWait(full)
+			pods.AwaitRunning(t, next)
+		},
+	}}
+}
+
+const mostVolumesOnANode = 128
+
+// volumesInUse counts the driver's volumes that other people's pods have on the node.
+func volumesInUse(t *T, node target.Node) (n int) {
+	for _, name := range nodes.Get(t, node.Name).Status.VolumesInUse {
+		if strings.HasPrefix(string(name), "kubernetes.io/csi/"+t.Cluster.Driver.Name+"^") {
+			n++
+		}
+	}
+	return n
+}
+
+func segmentOf(t *T, node target.Node) labels.Set {
+	segment := nodes.Segment(t, node)
+	t.Expect(len(segment) > 0, "CSINode "+node.Name+" to list topology keys", "none")
+	return segment
+}
+
+func allowOnly(segment labels.Set) storageclass.Option {
+	return func(class *storagev1.StorageClass) {
+		var term corev1.TopologySelectorTerm
+		for key, value := range segment {
+			term.MatchLabelExpressions = append(term.MatchLabelExpressions, corev1.TopologySelectorLabelRequirement{Key: key, Values: []string{value}})
+		}
+		class.AllowedTopologies = []corev1.TopologySelectorTerm{term}
+	}
+}
