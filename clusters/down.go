@@ -116,7 +116,8 @@ func (c *Cluster) sweep(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.privileged(ctx, nil, `"$1" sweep --owner "$2"; find "$3" -mindepth 1 -delete`)
+	// A driver may keep its volumes in the shared directory, and their loop devices bear no mark yet.
+	return c.privileged(ctx, nil, `"$1" adopt --owner "$2" --dir "$3"; "$1" sweep --owner "$2"; find "$3" -mindepth 1 -delete`)
 }
 
 // privileged runs a script in a container of its own, with the helper, the owner and the shared directory as its arguments.

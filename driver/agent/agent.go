@@ -101,7 +101,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) (err error) {
 	// Calls read the cache, and a new volume's PersistentVolume must be seen as soon as it exists.
 	if mgr.GetCache().WaitForCacheSync(ctx) {
 		parts.Go(func() error { return Serve(ctx, server, socket) })
-		parts.Go(func() error { return Serve(ctx, NewRegistrar(socket, o.Log), registry) })
+		parts.Go(func() error { return Serve(ctx, NewRegistrar(params.DriverName, socket, o.Log), registry) })
 	}
 	return parts.Wait()
 }

@@ -6,28 +6,26 @@ import (
 
 	"google.golang.org/grpc"
 	registration "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
-
-	"github.com/plimsoll/plimsoll/driver/params"
 )
 
 // registrar answers the kubelet, which calls each socket that appears in its plugins_registry directory.
 type registrar struct {
 	registration.UnimplementedRegistrationServer
-	endpoint string
-	log      *slog.Logger
+	name, endpoint string
+	log            *slog.Logger
 }
 
-// NewRegistrar gives the server that tells the kubelet where the CSI socket is.
-func NewRegistrar(endpoint string, log *slog.Logger) *grpc.Server {
+// NewRegistrar gives the server that tells the kubelet where the named driver's CSI socket is.
+func NewRegistrar(name, endpoint string, log *slog.Logger) *grpc.Server {
 	server := grpc.NewServer()
-	registration.RegisterRegistrationServer(server, registrar{endpoint: endpoint, log: log})
+	registration.RegisterRegistrationServer(server, registrar{name: name, endpoint: endpoint, log: log})
 	return server
 }
 
 // GetInfo describes the driver.
 func (r registrar) GetInfo(context.Context, *registration.InfoRequest) (*registration.PluginInfo, error) {
 	return &registration.PluginInfo{
-		Type: registration.CSIPlugin, Name: params.DriverName, Endpoint: r.endpoint, SupportedVersions: []string{"1.0.0"},
+		Type: registration.CSIPlugin, Name: r.name, Endpoint: r.endpoint, SupportedVersions: []string{"1.0.0"},
 	}, nil
 }
 

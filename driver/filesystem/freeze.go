@@ -40,10 +40,11 @@ func ThawDevice(d disk.Device) error {
 	if !d.Claimed() {
 		return nil
 	}
-	for _, t := range []Type{Ext4, XFS} {
+	// Another driver's device may hold ext3, which the kernel counts as a type of its own.
+	for _, t := range []Type{Ext4, XFS, "ext3"} {
 		for _, mode := range []string{"rw", "ro"} {
 			// Only the type and mode of the filesystem that is there can succeed. The holder may also be none.
-			if root, err := openRoot(d, t, mode); err == nil {
+			if root, err := OpenRoot(d, t, mode); err == nil {
 				if err := errors.Join(thaw(root), unix.Close(root)); err != nil {
 					return fmt.Errorf("thawing %s: %w", d.Path, err)
 				}
@@ -54,14 +55,18 @@ func ThawDevice(d disk.Device) error {
 	return nil
 }
 
-// openRoot opens a filesystem's root through a mount that is in no namespace, and ends with the descriptor.
-func openRoot(d disk.Device, t Type, mode string) (int, error) {
+// OpenRoot opens a filesystem's root through a mount that is in no namespace, and ends with the descriptor.
+func OpenRoot(d disk.Device, t Type, flags ...string) (int, error) {
 	fs, err := unix.Fsopen(string(t), unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = unix.Close(fs) }()
-	if err := errors.Join(unix.FsconfigSetString(fs, "source", d.Path), unix.FsconfigSetFlag(fs, mode), unix.FsconfigCreate(fs)); err != nil {
+	err = unix.FsconfigSetString(fs, "source", d.Path)
+	for _, flag := range flags {
+		err = errors.Join(err, unix.FsconfigSetFlag(fs, flag))
+	}
+	if err := errors.Join(err, unix.FsconfigCreate(fs)); err != nil {
 		return 0, err
 	}
 	mount, err := unix.Fsmount(fs, unix.FSMOUNT_CLOEXEC, 0)
