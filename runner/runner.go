@@ -90,6 +90,9 @@ func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 			}
 			settle() // What its verdict depends on may still be waiting for a turn.
 			outcome := owners.attribute(ctx, item, raw)
+			if owner := owners[item.Owns]; owner != nil && owner.faulty {
+				r.Run.MarkFaulty(item.Owns)
+			}
 			if outcome.Observed = outcome.Status; outcome.Status == reports.Unsupported && tallies.untested(ctx, item) {
 				return failRequired(outcome)
 			}

@@ -28,6 +28,23 @@ func accessSharingChecks() []Check {
 			files.ExpectUnwritable(t, reader)
 		},
 	}, {
+		ID:            "access-two-readers",
+		Description:   "Two pods on one node both read a volume that each takes as readOnly.",
+		Subject:       driver,
+		Features:      features{feature.MultiplePods},
+		StorageBudget: budget{Claims: 1},
+		Run: func(t *T) {
+			t = t.Involving(fixtures.Sharing).Involving(fixtures.ReadOnlyAccess)
+			claim := newClaim(t)
+			data := seed(t, claim)
+
+			first := pods.Run(t, pods.MountReadOnly(claim))
+			second := pods.Run(t, pods.MountReadOnly(claim), pods.Beside(t, first))
+
+			data.Expect(t, first)
+			data.Expect(t, second)
+		},
+	}, {
 		ID:            "access-one-pod-leaves",
 		Description:   "When one of two pods on a volume is deleted, the other can still write to it, and a new pod can join.",
 		Subject:       driver,

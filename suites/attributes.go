@@ -20,6 +20,7 @@ func attributesChecks() []Check {
 		Description:   "A claim with a VolumeAttributesClass gets a volume of that class, which a pod can use.",
 		Subject:       driver,
 		Features:      features{feature.VolumeAttributes},
+		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 1},
 		Owns:          fixtures.Attributing,
 		Run: func(t *T) {
@@ -37,6 +38,7 @@ func attributesChecks() []Check {
 		Description:   "A volume in use takes a VolumeAttributesClass, and then another, and keeps its data.",
 		Subject:       driver,
 		Features:      features{feature.VolumeAttributes},
+		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 1},
 		Owns:          fixtures.Modifying,
 		Run: func(t *T) {

@@ -46,7 +46,7 @@ func bindingClassChecks() []Check {
 	}, {
 		ID:            "binding-class-idle",
 		Description:   "No volume is made for a class until a claim asks for one.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			idle, used := storageclass.Create(t), storageclass.Create(t)

@@ -33,7 +33,7 @@ func bindingImmediateChecks() []Check {
 		ID:            "binding-pv-name",
 		Description:   "A provisioned volume says which provisioner made it, and so which one must delete it.",
 		Note:          "That it is named pvc- and its claim's UID is only a default of the usual provisioners.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			claim := pvc.CreateBound(t, storageclass.Create(t))
@@ -49,7 +49,7 @@ func bindingImmediateChecks() []Check {
 	}, {
 		ID:            "binding-provision-events",
 		Description:   "A claim's events show the hand-over to the provisioner, the start of its work and its success.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		Features:      features{feature.CSI},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
@@ -85,7 +85,7 @@ func bindingImmediateChecks() []Check {
 	}, {
 		ID:            "binding-pv-prebound",
 		Description:   "A provisioned volume names its claim from the start, and is never Available to another.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			volumes := fixtures.Record[*corev1.PersistentVolume](t)

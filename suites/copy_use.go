@@ -36,7 +36,7 @@ func copyUseChecks(c copier) []Check {
 		ID:            c.id + "-beside-source",
 		Description:   c.says("A COPY is mounted on the node where its source is mounted, and each keeps its own writes."),
 		Subject:       driver,
-		Patterns:      patterns{fixtures.Filesystem, fixtures.XFS},
+		Patterns:      patterns{fixtures.Filesystem, fixtures.Block, fixtures.XFS},
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
 			class := storageclass.Create(t, storageclass.WaitForFirstConsumer)

@@ -35,6 +35,19 @@ func ephemeralChecks() []Check {
 			files.Write(t, pod, "/data/file")
 		},
 	}, {
+		ID:            "ephemeral-two-pods",
+		Description:   "Two pods with the same template for a generic ephemeral volume each keep their own data.",
+		Subject:       driver,
+		StorageBudget: budget{Claims: 2},
+		Run: func(t *T) {
+			volume := pods.Ephemeral(t, storageclass.Create(t, storageclass.WaitForFirstConsumer))
+
+			first := pods.Run(t, volume)
+			second := pods.Run(t, volume, pods.Beside(t, first))
+
+			expectOwnData(t, []*corev1.Pod{first, second})
+		},
+	}, {
 		ID:            "ephemeral-cleanup",
 		Description:   "Deleting a pod deletes its ephemeral claim, and the volume is then deleted or retained as its class says.",
 		Note:          "A pod that has only finished keeps its claim, and the storage with it.",

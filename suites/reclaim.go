@@ -20,7 +20,7 @@ func reclaimDeleteChecks() []Check {
 	return []Check{{
 		ID:            "reclaim-defaults",
 		Description:   "A provisioned volume has the reclaim policy of its class, and one made by hand has Retain.",
-		Subject:       driver,
+		Subject:       kubernetes,
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
 			deleted, retained := pvc.CreateBound(t, storageclass.Create(t, storageclass.Delete)), pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))

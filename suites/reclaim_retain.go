@@ -4,7 +4,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
@@ -20,7 +19,7 @@ func reclaimRetainChecks() []Check {
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
-			volume, text := pv.Of(t, claim), files.Seed(t, claim, noteOnVolume)
+			volume, data := pv.Of(t, claim), seed(t, claim)
 
 			releaseVolume(t, claim, volume)
 
@@ -30,7 +29,7 @@ func reclaimRetainChecks() []Check {
 			makeAvailable(t, volume, func() { pv.WithClaimRef(reader)(volume) })
 			t.Create(reader)
 			pvc.ExpectBindsTo(t, reader, volume)
-			files.Expect(t, pods.Run(t, pods.Mount(reader)), noteOnVolume, text)
+			data.Expect(t, podOn(t, reader))
 		},
 	}, {
 		ID:           "reclaim-released-stays",
@@ -57,7 +56,7 @@ func reclaimRetainChecks() []Check {
 		Run: func(t *T) {
 			class := storageclass.Create(t, storageclass.Retain)
 			first := pvc.CreateBound(t, class)
-			volume, text := pv.Of(t, first), files.Seed(t, first, noteOnVolume)
+			volume, data := pv.Of(t, first), seed(t, first)
 
 			releaseVolume(t, first, volume)
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef.UID = "" })
@@ -71,7 +70,7 @@ func reclaimRetainChecks() []Check {
 			reader := pods.Run(t, pods.Mount(third), pods.OnNode(pv.Nodes(t, volume)[0]))
 
 			pvc.ExpectBindsTo(t, third, volume)
-			files.Expect(t, reader, noteOnVolume, text)
+			data.Expect(t, reader)
 		},
 	}}
 }

@@ -7,9 +7,12 @@ import (
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/snapshots"
+	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 )
 
 func snapshotLifeChecks() []Check {
@@ -76,6 +79,21 @@ func snapshotLifeChecks() []Check {
 				claim := pvc.Create(t, pvc.ClassName(source), pvc.RestoreOf(imported), near(t, pv.Of(t, source)))
 				t.Expect(awaitRefusal(t, claim) != "", "a restore of the deleted snapshot to be refused", "it provisioned")
 			}
+		},
+	}, {
+		ID:            "snapshot-of-ephemeral",
+		Description:   "A snapshot of a generic ephemeral volume restores the data that its pod wrote.",
+		Subject:       driver,
+		Features:      features{feature.Snapshots},
+		StorageBudget: budget{Claims: 2},
+		Run: func(t *T) {
+			class := storageclass.Create(t)
+			pod := pods.Run(t, pods.Ephemeral(t, class))
+			data := files.Put(t, pod)
+
+			snapshot := snapshots.CreateReady(t, ephemeralClaimOf(pod))
+
+			data.Expect(t, podOn(t, pvc.CreateBound(t, class, pvc.RestoreOf(snapshot))))
 		},
 	}, {
 		ID:            "snapshot-delete-spares-restore",

@@ -23,11 +23,11 @@ func podOn(t *T, claim *corev1.PersistentVolumeClaim, opts ...pods.Option) *core
 	return pods.Run(t, append([]pods.Option{pods.Mount(claim)}, opts...)...)
 }
 
-// seed puts data on the claim, from a pod that is gone when it returns.
+// seed puts data on the claim, and releases its volume.
 func seed(t *T, claim *corev1.PersistentVolumeClaim) files.Data {
 	pod := podOn(t, claim)
 	data := files.Put(t, pod)
-	stopUsing(t, pod, claim)
+	release(t, pod, claim)
 	return data
 }
 

@@ -36,6 +36,26 @@ func allowedTopologyChecks() []Check {
 			}
 		},
 	}, {
+		ID:            "topology-allowed-wffc",
+		Description:   "Under WaitForFirstConsumer, a pod goes to a node within its class's allowedTopologies, and one that is pinned elsewhere stays Pending.",
+		Subject:       kubernetes,
+		Features:      features{feature.CSI, feature.Topology},
+		StorageBudget: budget{Claims: 2},
+		Run: func(t *T) {
+			all := t.Cluster.Driver.Nodes
+			allowed := segmentOf(t, all[len(all)-1])
+			isOutside := func(node target.Node) bool { return !allowed.AsSelector().Matches(node.Labels) }
+			class := storageclass.Create(t, storageclass.WaitForFirstConsumer, allowOnly(allowed))
+
+			pod := podOn(t, pvc.Create(t, class))
+
+			t.Expect(!isOutside(nodes.Of(t, pod)), "a node with "+allowed.String(), "%s", pod.Spec.NodeName)
+			if at := slices.IndexFunc(all, isOutside); at >= 0 {
+				pinned := pods.Create(t, pods.Mount(pvc.Create(t, class)), pods.OnNode(all[at]))
+				pods.AwaitUnschedulable(t, pinned, "didn't find available persistent volumes to bind")
+			}
+		},
+	}, {
 		ID:            "topology-allowed-impossible",
 		Description:   "A class whose allowedTopologies no node meets gets no volume elsewhere.",
 		Subject:       driver,
@@ -70,8 +90,11 @@ func allowedTopologyChecks() []Check {
 		Exclusive: WholeCluster,
 		Run: func(t *T) {
 			node := t.Cluster.Driver.Nodes[0]
-			limit, given := t.Cluster.Driver.VolumeLimits[node.Name]
-			t.Expect(given, "CSINode "+node.Name+" to give a limit", "none")
+			for _, each := range t.Cluster.Driver.Nodes {
+				_, given := t.Cluster.Driver.VolumeLimits[each.Name]
+				t.Expect(given, "CSINode "+each.Name+" to give a limit", "none")
+			}
+			limit := t.Cluster.Driver.VolumeLimits[node.Name]
 			if limit > mostVolumesOnANode {
 				t.Unsupportedf("a node takes %d volumes, and no more than %d are tried", limit, mostVolumesOnANode)
 			}

@@ -58,7 +58,7 @@ func volumeDataChecks() []Check {
 			writer := pods.Run(t, pods.Mount(claim))
 			// The sums are of the bytes on their way in, not of what the volume gives back.
 			written := pods.Sh(t, writer, `for n; do sum=$(head -c $n /dev/urandom | tee /data/$n | md5sum); echo $n $sum; done`, sizes...)
-			t.DeleteAndWait(writer)
+			release(t, writer, claim)
 
 			reader := pods.Run(t, pods.Mount(claim))
 

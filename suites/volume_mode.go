@@ -127,6 +127,9 @@ func seedMixedModes(t *T, opts ...pods.Option) (m mixedModes) {
 		m.data[i] = files.Put(t.WithPattern(pattern), pod)
 	}
 	t.DeleteAndWait(pod)
+	for _, claim := range m.claims {
+		pv.AwaitReleased(t, pod.Spec.NodeName, pv.Of(t, claim))
+	}
 	m.node = pod.Spec.NodeName
 	return m
 }

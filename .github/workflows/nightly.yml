@@ -53,7 +53,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [mutants, test-dm, test-vm, test-faults]
+        target: [mutants, test-dm, test-vm, test-faults, test-drivers]
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:

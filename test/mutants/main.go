@@ -1,5 +1,5 @@
-// Command mutants proves that the checks can fail: each broken build of the
-// driver must be caught by its named check, and the sound one by none.
+// Command mutants shows that each check of a driver can fail, and that a failure lands on the right check.
+// The broken drivers are the file driver with faults switched on, and Plimsoll sees each only through a driver file.
 package main
 
 import (
@@ -7,97 +7,137 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/plimsoll/plimsoll"
+	"github.com/plimsoll/plimsoll/clusters"
 	"github.com/plimsoll/plimsoll/internal/command"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
-	"github.com/plimsoll/plimsoll/test/lab"
+	"github.com/plimsoll/plimsoll/suites"
+	"github.com/plimsoll/plimsoll/test/filedriver"
+)
+
+const (
+	out = "out/mutants"
+	// Many faults show as a wait that runs out, so waits are cut to 45 s.
+	impatient = "{version: 1, timeoutScale: 0.25}"
+	// sideBySide is how many mutants run at once. Most have two checks, and many only wait.
+	sideBySide = 8
 )
 
 func main() {
 	only := flag.String("only", "", "run the mutants whose names match this `regexp`")
-	all := flag.Bool("all", false, "run every check against each, not only the one that must catch it")
 	flag.Parse()
-	if err := run(*only, *all); err != nil {
+	ctx, stop := command.Interruptible(context.Background())
+	var l laboratory
+	err := l.run(ctx, *only)
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
+	}
+	fmt.Printf("%d passed, %d failed\n", l.passed, l.failed)
+	if err != nil || l.failed > 0 {
 		os.Exit(1)
 	}
 }
 
-func run(only string, all bool) error {
+// laboratory is a cluster with the file driver, and the tally of the runs on it.
+type laboratory struct {
+	cluster            *clusters.Cluster
+	driverFile, config string
+
+	mu             sync.Mutex
+	passed, failed int
+}
+
+func (l *laboratory) run(ctx context.Context, only string) (err error) {
 	filter, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
-	chosen := slices.DeleteFunc(slices.Clone(mutants), func(m mutant) bool { return !filter.MatchString(m.name) })
-	if len(chosen) == 0 {
+	chosen := slices.DeleteFunc(mutants(), func(m mutant) bool { return !filter.MatchString(m.faults) })
+	whole := blames()
+	if maps.DeleteFunc(whole, func(name string, _ blame) bool { return !filter.MatchString(name) }); len(chosen)+len(whole) == 0 {
 		return errors.New("-only matches no mutant")
 	}
-	focus := func(of ...mutant) plimsoll.Options {
-		if all {
-			return plimsoll.Options{Skip: "^bench-"}
-		}
-		var ids []string
-		for _, m := range of {
-			ids = append(ids, m.caughtBy)
-		}
-		return plimsoll.Options{Focus: "^(" + strings.Join(ids, "|") + ")$"}
+	if l.driverFile, err = filedriver.Prepare(ctx, ".", filepath.Join(out, "driver")); err != nil {
+		return err
 	}
-	ctx, stop := command.Interruptible(context.Background())
-	defer stop()
-	display := progress.New(os.Stderr)
-	var table strings.Builder
-	escaped := 0
-	err = lab.With(ctx, plimsoll.Options{Out: "out/mutants", Progress: display}, func(l *lab.Lab) error {
-		sound, err := l.Run(ctx, "sound", focus(chosen...))
-		if err != nil {
-			return err
+	l.config = filepath.Join(out, "config.yaml")
+	if err := os.WriteFile(l.config, []byte(impatient), 0o644); err != nil {
+		return err
+	}
+	if l.cluster, err = plimsoll.Up(ctx, plimsoll.Options{Driver: l.driverFile, Out: out}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.cluster.Down(context.WithoutCancel(ctx))) }()
+
+	var running errgroup.Group
+	running.SetLimit(sideBySide)
+	for _, m := range chosen {
+		if !m.needsWholeCluster() {
+			running.Go(func() error { return l.try(ctx, m.faults, m.faults, m.focus().String(), m.judge) })
 		}
-		for _, m := range chosen {
-			if check := find(sound, m.caughtBy); check.Status != reports.Passed || sound.ExitCode() != 0 {
-				return fmt.Errorf("the sound driver does not pass (%s is %s): see out/mutants/sound", check.ID, check.Status)
-			}
+	}
+	err = running.Wait()
+	for _, name := range slices.Sorted(maps.Keys(whole)) {
+		err = errors.Join(err, l.try(ctx, name, whole[name].faults(), "", whole[name].judge))
+	}
+	// These go last, since some leave a node in a state that other runs would meet.
+	for _, m := range chosen {
+		if m.needsWholeCluster() {
+			err = errors.Join(err, l.try(ctx, m.faults, m.faults, m.focus().String(), m.judge))
 		}
-		for _, m := range chosen {
-			display.Printf("mutant %s", m.name)
-			if err := l.Install(ctx, m.edits...); err != nil {
-				return fmt.Errorf("%s: %w", m.name, err)
-			}
-			o := focus(m)
-			if m.name == strandsVolumes {
-				o.Config = "test/mutants/impatient.yaml"
-			}
-			// A broken driver may also fail the clean-up, which does not change its check's verdict.
-			results, err := l.Run(ctx, m.name, o)
-			if results == nil || ctx.Err() != nil {
-				return fmt.Errorf("%s: %w", m.name, err)
-			}
-			if check := find(results, m.caughtBy); check.Status == reports.Failed {
-				fmt.Fprintf(&table, "%-28s caught by %s: %s\n", m.name, check.ID, check.Reason)
-			} else {
-				escaped++
-				fmt.Fprintf(&table, "%-28s ESCAPED %s\n", m.name, check.ID)
-			}
-		}
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+func (m mutant) needsWholeCluster() bool {
+	focus := m.focus()
+	return slices.ContainsFunc(suites.Portable().Checks, func(c suites.Check) bool { return c.Exclusive == suites.WholeCluster && focus.MatchString(c.ID) })
+}
+
+// try runs the checks in focus against the faults, and prints what judge makes of the results.
+func (l *laboratory) try(ctx context.Context, name, faults, focus string, judge func(*reports.Results) []string) error {
+	if ctx.Err() != nil {
 		return nil
-	})
-	display.Close()
-	fmt.Print(table.String())
+	}
+	dir, started, quiet := filepath.Join(out, name), time.Now(), progress.New(io.Discard)
+	defer quiet.Close()
+	file, err := filedriver.Variant{Faults: faults, NoBlock: faults == "accepts-block"}.Write(l.driverFile, dir)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%d passed, %d failed\n", len(chosen)-escaped, escaped)
-	if escaped > 0 {
-		return errors.New("a broken driver was not caught")
+	results, err := plimsoll.Run(ctx, plimsoll.Options{Held: l.cluster, Driver: file, Config: l.config, Focus: focus, Skip: "^(bench|emptydir)-", Out: dir, Progress: quiet})
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	wrong := judge(results)
+	if results.Error != "" {
+		wrong = append(wrong, results.Error)
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(wrong) == 0 {
+		l.passed++
+		fmt.Printf("caught  %s (%.0f s)\n", name, time.Since(started).Seconds())
+		return nil
+	}
+	l.failed++
+	fmt.Printf("WRONG   %s: see %s\n", name, dir)
+	for _, line := range wrong {
+		fmt.Println("        " + line)
 	}
 	return nil
-}
-
-func find(results *reports.Results, id string) reports.Check {
-	return results.Checks[slices.IndexFunc(results.Checks, func(c reports.Check) bool { return c.ID == id })]
 }

@@ -12,8 +12,8 @@ const (
 	RefusesImmediate Fault = "refuses-immediate"
 	// IgnoresUnknownParameters accepts any class parameter.
 	IgnoresUnknownParameters Fault = "ignores-unknown-parameters"
-	// ReportsLess reports a capacity of 1 MiB under the request.
-	ReportsLess Fault = "reports-less"
+	// RefusesUnaligned refuses a request that is not a whole number of MiB.
+	RefusesUnaligned Fault = "refuses-unaligned"
 	// AllocatesHalf gives a volume half of the capacity that it reports.
 	AllocatesHalf Fault = "allocates-half"
 	// RoundsDown gives a volume the request rounded down to 4 MiB, and reports the request.
@@ -80,6 +80,8 @@ const (
 	IgnoresMountOptions Fault = "ignores-mount-options"
 	// IgnoresReadOnly publishes as writable what should be read-only.
 	IgnoresReadOnly Fault = "ignores-read-only"
+	// AlwaysReadOnly publishes as read-only what should be writable.
+	AlwaysReadOnly Fault = "always-read-only"
 	// RefusesReadOnly fails a read-only publish.
 	RefusesReadOnly Fault = "refuses-read-only"
 	// ReadOnlySpreads makes a filesystem read-only for all while one pod has it so. Of a raw block volume it affects only later pods.
@@ -239,12 +241,12 @@ const (
 // All returns every fault.
 func All() []Fault {
 	return []Fault{
-		RefusesCreate, RefusesImmediate, IgnoresUnknownParameters, ReportsLess, AllocatesHalf, RoundsDown, WrongRegion,
+		RefusesCreate, RefusesImmediate, IgnoresUnknownParameters, RefusesUnaligned, AllocatesHalf, RoundsDown, WrongRegion,
 		IgnoresTopology, NoCapacity, RefusesSinglePod, RefusesManyWriters, RefusesManyReaders, AcceptsBlock, ReusesDirty,
 		SameVolume, ConcurrentCreatesCollide, SlowCreateLeaks, IgnoresFsType,
 		LeaksVolume, DeleteTakesCopies, SnapshotDeleteTakesRestores, LeaksSnapshot,
 		RefusesAttach, NeverMoves, MoveLosesData, DetachFailsLong, LowLimit,
-		RefusesMount, Reformats, IgnoresMountOptions, IgnoresReadOnly, RefusesReadOnly, ReadOnlySpreads, OnePublishOnly,
+		RefusesMount, Reformats, IgnoresMountOptions, IgnoresReadOnly, AlwaysReadOnly, RefusesReadOnly, ReadOnlySpreads, OnePublishOnly,
 		PrivateCopies, UnpublishBreaksOthers, SecondHandleRefused, NoExec, ChmodsAtStage, ChownsAtPublish, IgnoresFsGroup,
 		TruncatesLargeFiles, LeaksMount, LeaksLoop, ReservesMost, FullGoesReadOnly, NoSizeLimit, StatsStale, LogsSecrets,
 		Crashes, EveryThirdPublishFailsForGood,

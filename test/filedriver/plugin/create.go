@@ -61,9 +61,6 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 		VolumeId: v.ID, CapacityBytes: v.Capacity, ContentSource: r.GetVolumeContentSource(),
 		AccessibleTopology: []*csi.Topology{v.Region.topology()},
 	}
-	if v.has(fault.ReportsLess) {
-		created.CapacityBytes = r.GetCapacityRange().GetRequiredBytes() - mib
-	}
 	return &csi.CreateVolumeResponse{Volume: created}, nil
 }
 
@@ -137,8 +134,7 @@ func (c *Controller) refuseCreate(ctx context.Context, v *volume, r *csi.CreateV
 			return errBroken
 		}
 	}
-	// The provisioner retries a volume that is too small until it gets a final error, even once the claim is gone.
-	if v.has(fault.ReportsLess) && c.claimIsDeleted(ctx, v) {
+	if v.has(fault.RefusesUnaligned) && r.GetCapacityRange().GetRequiredBytes()%mib != 0 {
 		return errBroken
 	}
 	if v.has(fault.RefusesCreate) || v.has(fault.RefusesAttributes) && len(r.GetMutableParameters()) > 0 {

@@ -57,6 +57,9 @@ func (n *Node) publishInline(ctx context.Context, r *csi.NodePublishVolumeReques
 	if err != nil {
 		return err
 	}
+	if r.GetReadonly() && v.has(fault.RefusesReadOnly) {
+		return errBroken
+	}
 	unlock, err := lock(ctx, n.store.directories)
 	if err != nil {
 		return err

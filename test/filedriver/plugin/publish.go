@@ -93,7 +93,7 @@ func (n *Node) publish(v *volume, p *publication) error {
 	if err := errors.Join(filesystem.Unmount(p.Target), os.MkdirAll(filepath.Dir(p.Target), 0o750)); err != nil {
 		return err
 	}
-	readOnly := p.ReadOnly && !v.has(fault.IgnoresReadOnly)
+	readOnly := p.ReadOnly && !v.has(fault.IgnoresReadOnly) || v.has(fault.AlwaysReadOnly)
 	private := v.has(fault.PrivateCopies) && len(v.Publications) > 0
 	if v.Block {
 		spread := v.has(fault.ReadOnlySpreads) && slices.ContainsFunc(v.Publications, isReadOnly)
