@@ -37,7 +37,7 @@ test-host: images ## Test each package in full, as root, with real LVM and a bro
 	scripts/test-host.sh
 
 test-suites: images ## Run the checks and benchmarks through go test
-	go test ./suites
+	go test -timeout 40m ./suites
 
 test-dm: ## Test the driver on device-mapper; takes PKGS and TESTFLAGS
 	test/vm/test-dm.sh

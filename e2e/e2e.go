@@ -85,9 +85,14 @@ func (h *Harness) Setup(ctx context.Context, config *envconf.Config) (context.Co
 	return ctx, nil
 }
 
+// testTimeout is go test's -timeout, or 0 for none.
+func testTimeout() time.Duration {
+	return flag.Lookup("test.timeout").Value.(flag.Getter).Get().(time.Duration)
+}
+
 // beforeDeadline ends ctx ahead of -timeout, at which go test panics with no teardown.
 func (h *Harness) beforeDeadline(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	timeout, reserve := flag.Lookup("test.timeout").Value.(flag.Getter).Get().(time.Duration), 30*time.Second
+	timeout, reserve := testTimeout(), 30*time.Second
 	if h.Options.Kubeconfig != "" {
 		reserve = 5 * time.Minute // Real disks are slow to delete.
 	}

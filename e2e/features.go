@@ -3,12 +3,14 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/e2e-framework/pkg/env"
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
@@ -31,7 +33,16 @@ func (h *Harness) Test(t *testing.T, environment env.Environment) {
 	onlyIfAlone := o.Kubeconfig != "" && !o.Full && !o.Benchmarks
 	var checkChosen atomic.Bool
 	o.Benchmarks = true
+	short := leavesOutExtended(testTimeout(), o.Focus != "" || hasFilter())
+	var leftOut atomic.Int32
 	o.Wrap = func(item runner.Item, run func() runner.Outcome) {
+		if item.Extended && short {
+			leftOut.Add(1)
+			environment.Test(t, featureOf(item, func() runner.Outcome {
+				return runner.Outcome{Check: item.Entry(reports.Skipped, "it is an extended check, and needs -timeout "+extendedTimeout.String())}
+			}))
+			return
+		}
 		if item.IsBenchmark() && onlyIfAlone && checkChosen.Load() {
 			return
 		}
@@ -46,12 +57,30 @@ func (h *Harness) Test(t *testing.T, environment env.Environment) {
 	if results != nil {
 		err = errors.Join(err, reports.PrintSummary(os.Stdout, results))
 	}
+	if n := leftOut.Load(); n > 0 {
+		fmt.Printf("%d extended checks were left out, to keep within go test's timeout. They run with -timeout %s or more.\n", n, extendedTimeout)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	if code := results.ExitCode(); code != 0 {
 		t.Errorf("the run ended with exit code %d %s", code, results.Error)
 	}
+}
+
+// extendedTimeout is the least -timeout under which a small machine gets through every check.
+const extendedTimeout = 20 * time.Minute
+
+func leavesOutExtended(timeout time.Duration, filtered bool) bool {
+	return !filtered && timeout > 0 && timeout < extendedTimeout
+}
+
+// hasFilter reports whether the flags choose among the checks.
+func hasFilter() (has bool) {
+	flag.Visit(func(f *flag.Flag) {
+		has = has || f.Name == "feature" || f.Name == "labels" || f.Name == "test.run" && strings.Contains(f.Value.String(), "/")
+	})
+	return has
 }
 
 func featureOf(item runner.Item, run func() runner.Outcome) features.Feature {

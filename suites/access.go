@@ -18,7 +18,7 @@ import (
 )
 
 func accessChecks() []Check {
-	return slices.Concat(accessOnceChecks(), accessSharingChecks(), accessManyChecks())
+	return slices.Concat(accessOnceChecks(), extended(accessSharingChecks()), accessManyChecks())
 }
 
 func accessOnceChecks() []Check {

@@ -41,6 +41,8 @@ type Check struct {
 	// ExtraTimeout is how long the check may wait on Kubernetes' own timers, where that
 	// is over ten seconds. Slow checks start first, and get that much more time.
 	ExtraTimeout time.Duration
+	// Extended leaves the check out of a `go test` that has too short a -timeout for all, unless a filter chooses it.
+	Extended bool
 	Run          func(*fixtures.T)
 }
 
@@ -80,6 +82,15 @@ const (
 	kubernetes = reports.Kubernetes
 	driver     = reports.Driver
 )
+
+// extended marks the checks as Extended.
+func extended(lists ...[]Check) []Check {
+	checks := slices.Concat(lists...)
+	for i := range checks {
+		checks[i].Extended = true
+	}
+	return checks
+}
 
 // Group gives checks a profile, unless they have one, and the features that they all need.
 func Group(profile reports.Profile, shared []feature.Feature, lists ...[]Check) []Check {

@@ -44,7 +44,7 @@ func (c Check) variant(pattern fixtures.Pattern) Check {
 		b := c.BudgetIn(run)
 		return budget{Claims: b.Claims, Units: b.Size() * pattern.Scale(run.Settings)}
 	}
-	v.Run = func(t *T) { c.Run(t.WithPattern(pattern)) }
+	v.Run, v.Extended = func(t *T) { c.Run(t.WithPattern(pattern)) }, true
 	return v
 }
 

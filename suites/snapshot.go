@@ -17,7 +17,8 @@ import (
 )
 
 func snapshotChecks() []Check {
-	return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks(), copyChecks(restores()), snapshotLifeChecks(), snapshotMomentChecks(), groupSnapshotChecks())
+	return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks(), 
+		extended(copyChecks(restores()), snapshotLifeChecks(), snapshotMomentChecks(), groupSnapshotChecks()))
 }
 
 func snapshotTakingChecks() []Check {

@@ -100,7 +100,8 @@ func allowedTopologyChecks() []Check {
 			}
 			_, full := claimsOfOnePod(t, limit-volumesInUse(t, node), pods.OnNode(node))
 
-			next := pods.Create(t, pods.Ephemeral(t, storageclass.Create(t, storageclass.WaitForFirstConsumer)), pods.OnNode(node))
+			// The scheduler does not retry a pod with only an ephemeral volume when an attachment goes.
+			next := pods.Create(t, pods.Mount(pvc.Create(t, storageclass.Create(t, storageclass.WaitForFirstConsumer))), pods.OnNode(node))
 
 			pods.AwaitUnschedulable(t, next, "exceed max volume count")
 			t.DeleteAndWait(full)

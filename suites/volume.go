@@ -20,8 +20,8 @@ import (
 
 func volumeChecks() []Check {
 	return slices.Concat(
-		volumeDataChecks(), volumeContentChecks(), volumeMountChecks(), subPathChecks(), fsGroupChecks(), volumeModeChecks(), volumeSizeChecks(),
-		volumePlacementChecks(), moveChecks(), cloneChecks(), copyChecks(clones()), attributesChecks(), stressChecks())
+		volumeDataChecks(), volumeMountChecks(), subPathChecks(), fsGroupChecks(), volumeModeChecks(), volumeSizeChecks(), volumePlacementChecks(), cloneChecks(),
+		extended(copyChecks(clones()), volumeContentChecks(), moveChecks(), attributesChecks(), stressChecks()))
 }
 
 func volumeDataChecks() []Check {

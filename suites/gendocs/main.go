@@ -38,6 +38,7 @@ func page() string {
 There are %d checks, of which %d run on any driver; the profile lvm is for the bundled one. Each tests either Kubernetes or the driver, and the two get separate verdicts. A check that needs a
 feature which is not offered is unsupported, and the report says why. Where people commonly expect something else, the
 entry says what really happens. To run one: `+"`plimsoll run --focus '^ID$'`.\n", len(checks), len(suites.Portable().Checks))
+	text.WriteString("\nA † marks an extended check, which `go test` runs [only with a longer timeout](quick-start.md#run-through-go-test).\n")
 	for _, profile := range reports.Profiles() {
 		fmt.Fprintf(&text, "\n## Profile %s\n\n| Check | Tests | Description | Features |\n|---|---|---|---|\n", profile)
 		for _, c := range checks {
@@ -48,7 +49,11 @@ entry says what really happens. To run one: `+"`plimsoll run --focus '^ID$'`.\n"
 			if c.Note != "" {
 				description += " **Really:** " + cell.Replace(c.Note)
 			}
-			fmt.Fprintf(&text, "| `%s` | %s | %s | %s |\n", c.ID, c.Subject, description, needs(c))
+			id := "`" + c.ID + "`"
+			if c.Extended {
+				id += " †"
+			}
+			fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", id, c.Subject, description, needs(c))
 		}
 	}
 	text.WriteString("\n## Benchmarks\n\n[Method](method.md) says how each is timed.\n\n| Benchmark | Measures |\n|---|---|\n")
