@@ -56,9 +56,9 @@ var errOverCap = errors.New("stopped to keep within the storage limits")
 func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 	var runnable []Item
 	for _, item := range items {
-		item.StorageBudget = item.BudgetIn(r.Run)
 		why := r.UnsupportedReason(item)
 		if why == "" {
+			item.StorageBudget = item.BudgetIn(r.Run)
 			runnable = append(runnable, item)
 			continue
 		}

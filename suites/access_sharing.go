@@ -10,10 +10,11 @@ import (
 
 func accessSharingChecks() []Check {
 	return []Check{{
-		ID:            "access-reader-beside-writer",
-		Description:   "A pod that comes to a volume after a readOnly pod can write to it, and that pod reads the new data.",
-		Subject:       driver,
-		Features:      features{feature.MultiplePods},
+		ID:          "access-reader-beside-writer",
+		Description: "A pod that comes to a volume after a readOnly pod can write to it, and that pod reads the new data.",
+		Subject:     driver,
+		// CSI promises two publishes that differ only under SINGLE_NODE_MULTI_WRITER, which comes with ReadWriteOncePod.
+		Features:      features{feature.MultiplePods, feature.ReadWriteOncePod},
 		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {

@@ -1,6 +1,8 @@
 package suites
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,7 +68,9 @@ func attributesChecks() []Check {
 			t.Patch(claim, func() { withAttributes(bad.Name)(claim) })
 
 			answer := t.AwaitEventWhere(claim, "the resizer's answer", func(e *corev1.Event) bool {
-				return e.Reason == "VolumeModifyFailed" || e.Reason == "VolumeModifySuccessful"
+				// The resizer gives the same reason while the class is not yet in its cache.
+				uncached := e.Message == fmt.Sprintf("VAC %q does not exist.", bad.Name)
+				return e.Reason == "VolumeModifyFailed" && !uncached || e.Reason == "VolumeModifySuccessful"
 			}).Object
 			t.Expect(answer.Type == corev1.EventTypeWarning, "the unknown parameter to be refused", "%s", answer.Message)
 			modify(t.Involving(fixtures.Modifying), claim)

@@ -102,11 +102,22 @@ func bindingPodChecks() []Check {
 			t.Expect(slices.Equal(copied, want), fmt.Sprintf("the volume's mount options to be %q", want), "%q", copied)
 
 			pod := pods.Run(t, pods.Mount(claim))
-			inForce := pods.Sh(t, pod, `while read -r _ at _ options _; do [ "$at" != "$1" ] || echo "$options"; done </proc/mounts`, pods.DataDir)
-			t.Expect(slices.Contains(strings.Split(inForce, ","), t.Cluster.Driver.MountOption), "the pod's mount to have the option "+t.Cluster.Driver.MountOption, "%q", inForce)
+			expectMountOption(t, pod, claim, t.Cluster.Driver.MountOption)
 		},
 	}}
 }
 
 // noteOnVolume is the file by which a check knows a volume's data again.
 const noteOnVolume = pods.DataDir + "/note"
+
+// expectMountOption looks in the pod, and then on its node for an option that the runtime may have cleared.
+func expectMountOption(t *T, pod *corev1.Pod, claim *corev1.PersistentVolumeClaim, option string) {
+	inForce := strings.Split(pods.Sh(t, pod, `while read -r _ at _ options _; do [ "$at" != "$1" ] || echo "$options"; done </proc/mounts`, pods.DataDir), ",")
+	if !slices.Contains(inForce, option) && slices.Contains([]string{"noexec", "nosuid", "nodev"}, option) {
+		if !t.Has(feature.NodeExec) || !t.Has(feature.CSI) {
+			t.Unsupportedf("the container runtime may have cleared %s: name a MountOption such as noatime", option)
+		}
+		inForce = pv.PublishedOptions(t, pod, claim)
+	}
+	t.Expect(slices.Contains(inForce, option), "the pod's mount to have the option "+option, "%q", inForce)
+}

@@ -43,7 +43,7 @@ type Check struct {
 	ExtraTimeout time.Duration
 	// Extended leaves the check out of a `go test` that has too short a -timeout for all, unless a filter chooses it.
 	Extended bool
-	Run          func(*fixtures.T)
+	Run      func(*fixtures.T)
 }
 
 // Resource is something cluster-wide. Checks that change the same one never overlap.

@@ -150,7 +150,7 @@ func copyDataChecks(c copier) []Check {
 
 			copied := pvc.CreateBound(t, class, c.of(t, source))
 
-			expectTree(t, podOn(t, copied, withoutFSGroup), before)
+			expectTree(t, podOn(t, copied, leavingFiles(t)), before)
 		},
 	}}
 }
@@ -175,7 +175,7 @@ func awaitDeletedOrRefused(t *T, obj client.Object, reason string) {
 	t.Poll(kube.Describe(obj)+" to be gone, or its deletion refused", func() (string, bool) {
 		for _, event := range t.Events(obj) {
 			// The provisioner gives this reason too while it waits for a detach.
-			if event.Reason == reason && !strings.Contains(event.Message, "still attached") {
+			if event.Reason == reason && fixtures.IsFinal(event) && !strings.Contains(event.Message, "still attached") {
 				t.Notef("The driver keeps %s while a copy depends on it: %s", kube.Describe(obj), event.Message)
 				return "", true
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,8 +45,9 @@ func driverChecks() []Check {
 			all, err := t.Client.Pods(t.Ctx, t.Cluster.Driver.Pods...)
 
 			t.Must(err, "list the driver's pods")
+			t.Expect(len(all) > 0, "the driver to have pods", "none")
 			for _, pod := range all {
-				for _, status := range pod.Status.ContainerStatuses {
+				for _, status := range slices.Concat(sidecarStatuses(pod), pod.Status.ContainerStatuses) {
 					if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil && end.FinishedAt.After(began) {
 						t.Failf("no container of the driver to end", "%s of %s end at %s: %s, exit %d", status.Name, kube.Describe(&pod), end.FinishedAt, end.Reason, end.ExitCode)
 					}
@@ -93,6 +95,13 @@ func driverChecks() []Check {
 			})
 		},
 	}}
+}
+
+// sidecarStatuses are those of the init containers that are meant to go on running.
+func sidecarStatuses(pod corev1.Pod) []corev1.ContainerStatus {
+	return slices.DeleteFunc(slices.Clone(pod.Status.InitContainerStatuses), func(status corev1.ContainerStatus) bool {
+		return !slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == status.Name && c.RestartPolicy != nil })
+	})
 }
 
 // useAndDelete takes one volume through its whole life.

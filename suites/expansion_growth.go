@@ -89,6 +89,7 @@ func expansionGrowthChecks() []Check {
 		StorageBudget: budget{Claims: 1, Units: 2},
 		Run: func(t *T) {
 			claim := expandableClaim(t)
+			requireFillable(t, claim)
 			before := claim.Status.Capacity.Storage().Value()
 
 			pod := expand(t, claim, podOn(t, claim))

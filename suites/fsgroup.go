@@ -29,9 +29,9 @@ func fsGroupChecks() []Check {
 			pod := pods.Run(t, pods.Mount(claim), pods.AsUser(pods.User+1, otherGroup))
 
 			fixtures.Equal(t, "the volume's group, as the pod's fsGroup,", fixtures.Number(t, pods.Sh(t, pod, "stat -c %g /data")), otherGroup)
+			files.Expect(t, pod, "/data/old", text)
 			fixtures.Equal(t, "the groups of an old file and a new one",
 				pods.Sh(t, pod, "touch /data/new; echo $(stat -c %g /data/old /data/new)"), fmt.Sprint(otherGroup, otherGroup))
-			files.Expect(t, pod, "/data/old", text)
 			files.Write(t, pod, "/data/old")
 		},
 	}, {

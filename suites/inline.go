@@ -21,14 +21,11 @@ func inlineChecks() []Check {
 		Owns:        fixtures.ServingInline,
 		Run: func(t *T) {
 			for _, volume := range t.Cluster.Driver.InlineVolumes {
-				pod := pods.Run(t, pods.Inline(t, pods.DataDir, volume), asWriterOfSharedVolume(t))
-
 				if volume.ReadOnly {
-					files.ExpectReadOnly(t, pod, pods.DataDir)
+					files.ExpectReadOnly(t, pods.Run(t, pods.Inline(t, pods.DataDir, volume)), pods.DataDir)
 					continue
 				}
-				requireWritable(t, pod)
-				path := ownFile(t)
+				pod, path := inlineWriter(t, volume), ownFile(t)
 				files.Expect(t, pod, path, files.Write(t, pod, path))
 				pods.Sh(t, pod, `rm "$1"`, path)
 			}
@@ -104,8 +101,17 @@ func writableInlineVolumes(t *T, sharedToo bool) []driverfile.InlineVolume {
 }
 
 func inlineWriter(t *T, volume driverfile.InlineVolume, opts ...pods.Option) *corev1.Pod {
-	pod := pods.Run(t, append([]pods.Option{pods.Inline(t, pods.DataDir, volume), asWriterOfSharedVolume(t)}, opts...)...)
-	requireWritable(t, pod)
+	opts = append([]pods.Option{pods.Inline(t, pods.DataDir, volume)}, opts...)
+	if t.Uses(feature.RootPods) {
+		return pods.Run(t, append(opts, pods.AsRoot)...)
+	}
+	if volume.Shared {
+		opts = append(opts, withoutFSGroup) // The kubelet would give other people's files to that group.
+	}
+	pod := pods.Run(t, opts...)
+	if (volume.Shared || !t.Cluster.Driver.AlwaysAppliesFSGroup) && files.WriteIsDenied(t, pod) {
+		t.Unsupportedf("only root can write to the volume, and %s", t.Cluster.Features.UnsupportedReason(feature.RootPods))
+	}
 	return pod
 }
 

@@ -48,6 +48,9 @@ func reclaimStorageChecks() []Check {
 		StorageBudget: budget{Claims: 4},
 		Exclusive:     WholeCluster,
 		Run: func(t *T) {
+			if t.Cluster.Driver.ListVolumes == nil {
+				t.Unsupportedf("it needs a driver file with ListVolumes, as no object would name such a volume")
+			}
 			class, before := storageclass.Create(t, storageclass.Delete), backendVolumes(t)
 
 			t.Together(3, func(t *T, _ int) {
@@ -69,11 +72,8 @@ func reclaimStorageChecks() []Check {
 	}}
 }
 
-// backendVolumes returns the handles that the backend holds, or none if nothing lets us look.
+// backendVolumes returns the handles that the backend holds. The driver must have ListVolumes.
 func backendVolumes(t *T) sets.Set[string] {
-	if t.Cluster.Driver.ListVolumes == nil {
-		return nil
-	}
 	handles, err := t.Cluster.Driver.ListVolumes(t.Ctx)
 	t.Must(err, "list the backend's volumes")
 	return sets.New(handles...)

@@ -17,7 +17,7 @@ import (
 )
 
 func snapshotChecks() []Check {
-	return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks(), 
+	return slices.Concat(snapshotTakingChecks(), snapshotRestoreChecks(),
 		extended(copyChecks(restores()), snapshotLifeChecks(), snapshotMomentChecks(), groupSnapshotChecks()))
 }
 

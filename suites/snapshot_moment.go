@@ -22,12 +22,13 @@ func snapshotMomentChecks() []Check {
 		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
-			source, ends := newClaim(t), counter{{"/data/first", 0}, {"/data/last", 0}}
+			source, ends := newClaim(t), counter{{"/data/before", 0}, {"/data/later", 0}}
 			if t.Pattern == fixtures.Block {
 				ends = counter{{pods.DevicePath, 0}, {pods.DevicePath, files.Span(t) - 1}}
 			}
 			writer := podOn(t, source)
-			// A copy that is not of one moment needs some time to show it.
+			// A copy that is not of one moment needs time to show it, so data lies between the two, by place, by name and by age.
+			pods.Sh(t, writer, `[ -e "$1" ] || touch "$1"`, ends[0].path)
 			expectFill(t, writer, files.Path(t), min(t.ClaimSize.Value()/4, 64*mebibyte))
 			ends.start(t, writer)
 			snapshot := snapshots.New(t, snapshots.CreateClass(t), source)

@@ -49,7 +49,8 @@ func subPathChecks() []Check {
 			text := files.Write(t, writer, "/directory/file")
 			t.DeleteAndWait(writer)
 
-			pod := pods.Run(t, pods.MountReadOnly(claim), pods.SubPath("/directory", "directory"), pods.SubPath("/file", "directory/file"))
+			// It cannot start if the volume has lost the directory.
+			pod := pods.Run(t.During(fixtures.Persistence, claim), pods.MountReadOnly(claim), pods.SubPath("/directory", "directory"), pods.SubPath("/file", "directory/file"))
 
 			files.Expect(t, pod, "/directory/file", text)
 			files.Expect(t, pod, "/file", text)

@@ -98,7 +98,7 @@ func allowedTopologyChecks() []Check {
 			if limit > mostVolumesOnANode {
 				t.Unsupportedf("a node takes %d volumes, and no more than %d are tried", limit, mostVolumesOnANode)
 			}
-			_, full := claimsOfOnePod(t, limit-volumesInUse(t, node), pods.OnNode(node))
+			_, full := claimsOfOnePod(t, roomOn(t, node, limit), pods.OnNode(node))
 
 			// The scheduler does not retry a pod with only an ephemeral volume when an attachment goes.
 			next := pods.Create(t, pods.Mount(pvc.Create(t, storageclass.Create(t, storageclass.WaitForFirstConsumer))), pods.OnNode(node))
@@ -112,14 +112,20 @@ func allowedTopologyChecks() []Check {
 
 const mostVolumesOnANode = 128
 
-// volumesInUse counts the driver's volumes that other people's pods have on the node.
-func volumesInUse(t *T, node target.Node) (n int) {
+// roomOn is how many of the driver's volumes the node can take beside those that other people's pods have there. It is at least 1.
+func roomOn(t *T, node target.Node, limit int) int {
+	if !t.Has(feature.Attach) && !t.Cluster.Disposable {
+		t.Unsupportedf("a node's status does not show the volumes of a driver with no attach step")
+	}
 	for _, name := range nodes.Get(t, node.Name).Status.VolumesInUse {
 		if strings.HasPrefix(string(name), "kubernetes.io/csi/"+t.Cluster.Driver.Name+"^") {
-			n++
+			limit--
 		}
 	}
-	return n
+	if limit < 1 {
+		t.Unsupportedf("node %s is full of other volumes", node.Name)
+	}
+	return limit
 }
 
 func segmentOf(t *T, node target.Node) labels.Set {

@@ -2,6 +2,7 @@ package suites
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -59,12 +60,17 @@ func volumeContentChecks() []Check {
 		Features:      features{feature.Exec},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			pod := podOn(t, newClaim(t))
+			claim := newClaim(t)
+			pod := podOn(t, claim)
 			pods.Sh(t, pod, `printf '#!/bin/sh\necho ran\n' >/data/program; chmod +x /data/program`)
 
 			out := pods.TrySh(t, pod, "/data/program")
 
 			t.Expect(out.Stdout == "ran", "the program to run", "exit %d: %s", out.Code, out.Stderr)
+			if t.Has(feature.NodeExec) {
+				options := pv.PublishedOptions(t, pod, claim)
+				t.Expect(!slices.Contains(options, "noexec"), "the driver's mount not to have noexec, which only some runtimes clear", "%q", options)
+			}
 		},
 	}, {
 		ID:            "volume-fresh",
@@ -98,7 +104,7 @@ func volumeContentChecks() []Check {
 
 			release(t, writer, claim)
 
-			expectTree(t, podOn(t, claim, withoutFSGroup), before)
+			expectTree(t, podOn(t, claim, leavingFiles(t)), before)
 		},
 	}, {
 		ID:            "volume-release",
@@ -137,6 +143,10 @@ func volumeContentChecks() []Check {
 			usage := nodes.AwaitUsage(t, pod, claim, uint64(written/2))
 			capacity, used := ptr.Deref(usage.CapacityBytes, 0), *usage.UsedBytes
 			t.Expect(used <= capacity && capacity >= uint64(t.ClaimSize.Value()/2), "a capacity that holds the claim, and what is in use", "%d of %d bytes in use", used, capacity)
+			if t.Has(feature.SizedFilesystem) {
+				inPod := fixtures.Number(t, pods.Sh(t, pod, `used=$(stat -f -c '(%b - %f) * %S' /data); echo $(( $used ))`))
+				t.Expect(int64(used) <= inPod+written, fmt.Sprintf("about the %d bytes in use that the pod sees", inPod), "%d", used)
+			}
 		},
 	}}
 }
@@ -160,6 +170,14 @@ func writeTree(t *T, pod *corev1.Pod) string { return pods.Sh(t, pod, treeScript
 func expectTree(t *T, pod *corev1.Pod, want string) {
 	got := pods.TrySh(t, pod, listTreeScript)
 	t.During(fixtures.Persistence, pod).Expect(got.Stdout == want, fmt.Sprintf("the files to be %q", want), "%q %s", got.Stdout, got.Stderr)
+}
+
+// leavingFiles has a pod see the files as the last pod left them. For a driver that applies fsGroup as an option of each mount, that takes the same one.
+func leavingFiles(t *T) pods.Option {
+	if t.Has(feature.VolumeMountGroup) {
+		return func(*corev1.Pod) {}
+	}
+	return withoutFSGroup
 }
 
 // withoutFSGroup keeps the kubelet from changing the volume's files.

@@ -1,7 +1,6 @@
 package suites
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
+	"github.com/plimsoll/plimsoll/fixtures/pv"
 )
 
 func volumeMountChecks() []Check {
@@ -44,7 +44,8 @@ func volumeMountChecks() []Check {
 
 			pod := pods.Run(t, pods.MountReadOnly(claim))
 
-			node, mount := pod.Spec.NodeName, path.Join(nodes.PodDir(pod), "volumes/kubernetes.io~csi", claim.Spec.VolumeName, "mount")
+			files.Expect(t, pod, "/data/file", text)
+			node, mount := pod.Spec.NodeName, pv.PublishedPath(pod, claim)
 			fixtures.Equal(t, "the file in the driver's mount", nodes.Sh(t, node, `cat "$1/file"`, mount), text)
 			// A remount does not propagate, so a driver that binds and then remounts has it read-only only in its own mount namespace.
 			options := nodes.Sh(t, node, `grep -hF " $1 " /proc/[0-9]*/mountinfo 2>/dev/null | cut -d ' ' -f 6 | cut -d , -f 1 | sort -u`, mount)

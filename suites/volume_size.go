@@ -138,7 +138,15 @@ func fillUp(t *T, pod *corev1.Pod, claim *corev1.PersistentVolumeClaim) {
 	if !isSized(t, files.Size(t, pod), *capacity) {
 		t.Unsupportedf("the driver's volumes have no size of their own in df")
 	}
+	requireFillable(t, claim)
 	// The bound spares the node if the limit does not hold. A quota may be enforced late.
 	out := files.TryFill(t, pod, filler, 2*capacity.Value())
 	t.Contains("the end of a write of twice the capacity", out.Stderr, "No space left on device", "Disk quota exceeded")
+}
+
+// requireFillable keeps a check from writing much more than the run was given, where the driver rounds a claim far up.
+func requireFillable(t *T, claim *corev1.PersistentVolumeClaim) {
+	if capacity := claim.Status.Capacity.Storage(); capacity.Cmp(t.Size(2)) > 0 {
+		t.Unsupportedf("the driver rounds a claim of %s up to %s: set claimSize to that, to have it filled", new(t.Size(1)), capacity)
+	}
 }

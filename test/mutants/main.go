@@ -23,7 +23,6 @@ import (
 	"github.com/plimsoll/plimsoll/internal/command"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
-	"github.com/plimsoll/plimsoll/suites"
 	"github.com/plimsoll/plimsoll/test/filedriver"
 )
 
@@ -32,15 +31,16 @@ const (
 	// Many faults show as a wait that runs out, so waits are cut to 45 s.
 	impatient = "{version: 1, timeoutScale: 0.25}"
 	// sideBySide is how many mutants run at once. Most have two checks, and many only wait.
-	sideBySide = 8
+	sideBySide = 12
 )
 
 func main() {
 	only := flag.String("only", "", "run the mutants whose names match this `regexp`")
+	long := flag.Bool("long", false, "also run every check against a driver that loses all data")
 	flag.Parse()
 	ctx, stop := command.Interruptible(context.Background())
 	var l laboratory
-	err := l.run(ctx, *only)
+	err := l.run(ctx, *only, blames(*long))
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
@@ -60,13 +60,12 @@ type laboratory struct {
 	passed, failed int
 }
 
-func (l *laboratory) run(ctx context.Context, only string) (err error) {
+func (l *laboratory) run(ctx context.Context, only string, whole map[string]blame) (err error) {
 	filter, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
 	chosen := slices.DeleteFunc(mutants(), func(m mutant) bool { return !filter.MatchString(m.faults) })
-	whole := blames()
 	if maps.DeleteFunc(whole, func(name string, _ blame) bool { return !filter.MatchString(name) }); len(chosen)+len(whole) == 0 {
 		return errors.New("-only matches no mutant")
 	}
@@ -93,7 +92,6 @@ func (l *laboratory) run(ctx context.Context, only string) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(whole)) {
 		err = errors.Join(err, l.try(ctx, name, whole[name].faults(), "", whole[name].judge))
 	}
-	// These go last, since some leave a node in a state that other runs would meet.
 	for _, m := range chosen {
 		if m.needsWholeCluster() {
 			err = errors.Join(err, l.try(ctx, m.faults, m.faults, m.focus().String(), m.judge))
@@ -102,10 +100,8 @@ func (l *laboratory) run(ctx context.Context, only string) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
-func (m mutant) needsWholeCluster() bool {
-	focus := m.focus()
-	return slices.ContainsFunc(suites.Portable().Checks, func(c suites.Check) bool { return c.Exclusive == suites.WholeCluster && focus.MatchString(c.ID) })
-}
+// needsWholeCluster is true of the mutants whose checks fill a node, or that end the driver's process.
+func (m mutant) needsWholeCluster() bool { return m.faults == "low-limit" || m.faults == "crashes" }
 
 // try runs the checks in focus against the faults, and prints what judge makes of the results.
 func (l *laboratory) try(ctx context.Context, name, faults, focus string, judge func(*reports.Results) []string) error {

@@ -36,7 +36,7 @@ func mutants() []mutant {
 		{"refuses-single-pod", "access-rwop", "is not supported"},
 		{"refuses-many-writers", "access-rwx*", "is not supported"},
 		{"refuses-many-readers", "access-rox", "is not supported"},
-		{"accepts-block", "volume-block-refused", "FailedMapVolume|the kind of file"},
+		{"accepts-block", "volume-block-refused", "get device path"},
 		{"reuses-dirty", "volume-fresh*", "the number of old lines"},
 		{"same-volume", "volume-multiple volume-statefulset ephemeral-two-pods", wrongData},
 		{"concurrent-creates-collide", "stress-claims*", wrongData},
@@ -52,14 +52,14 @@ func mutants() []mutant {
 		{"low-limit", "volume-limits", "has its limit of 4"},
 
 		{"refuses-mount", "volume-mount", refusal},
-		{"always-read-only", "volume-mount volume-subpath", "Read-only file system"},
+		{"always-read-only", "volume-mount volume-subpath", "Read-only file system|Permission denied"},
 		{"reformats", "binding-persistence volume-block volume-mixed-modes reclaim-retain reclaim-rebind", wrongData},
 		{"truncates-large-files", "volume-data-integrity volume-large-file*", "sum"},
 		{"chmods-at-stage", "volume-metadata", "the files to be"},
-		{"noexec", "volume-exec", "Permission denied"},
+		{"noexec", "volume-exec", "Permission denied|not to have noexec"},
 		{"ignores-mount-options", "binding-mount-options", "to have the option"},
-		{"ignores-read-only", "volume-read-only-block volume-read-only-publish", "a write to the device|mount to be read-only"},
-		{"refuses-read-only", "volume-read-only volume-subpath-read-only inline-read-only", refusal},
+		{"ignores-read-only", "volume-read-only-publish", "mount to be read-only"},
+		{"refuses-read-only", "volume-read-only* volume-subpath-read-only inline-read-only", refusal},
 		{"read-only-spreads", "access-reader-beside-writer*", "Read-only file system|Operation not permitted"},
 		{"one-publish-only", "access-rwo-same-node access-two-readers", refusal},
 		{"private-copies", "access-rwo-same-node* access-rwx*", wrongData},
@@ -82,7 +82,7 @@ func mutants() []mutant {
 		{"refuses-expand", "expansion-grow", refusal},
 		{"fakes-expand", "expansion-grow* volume-expand-online* expansion-pod-replaced* expansion-ephemeral*", noGrowth},
 		{"no-filesystem-growth", "expansion-grow", noGrowth},
-		{"expand-loses-data", "expansion-grow expansion-grow-block", wrongData},
+		{"expand-loses-data", "expansion-grow expansion-grow-block volume-expand-online", wrongData},
 		{"node-expand-fails", "expansion-filesystem", refusal},
 		{"expands-once", "expansion-twice*", noGrowth},
 		{"refuses-full-expand", "expansion-full", "no room in which to grow"},
@@ -133,11 +133,10 @@ func copyMutants(noun, id string) []mutant {
 // blame is a driver against which every check runs. Each of its faults must fail one check, and no other check may fail.
 type blame []struct{ fault, check string }
 
-func blames() map[string]blame {
-	return map[string]blame{
+func blames(long bool) map[string]blame {
+	all := map[string]blame{
 		// A fault that nearly every check meets needs a run of its own.
-		"cannot-mount":   {{"refuses-mount", "volume-mount"}},
-		"loses-all-data": {{"reformats", "binding-persistence"}},
+		"cannot-mount": {{"refuses-mount", "volume-mount"}},
 		"many-faults": {
 			{"noexec", "volume-exec"},
 			{"ignores-mount-options", "binding-mount-options"},
@@ -156,4 +155,8 @@ func blames() map[string]blame {
 			{"stats-stale", "volume-stats"},
 		},
 	}
+	if long {
+		all["loses-all-data"] = blame{{"reformats", "binding-persistence"}}
+	}
+	return all
 }

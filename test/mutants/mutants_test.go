@@ -41,7 +41,7 @@ func TestMutantsNameRealChecksAndEveryFault(t *testing.T) {
 			exists(m.faults, id)
 		}
 	}
-	for _, b := range blames() {
+	for _, b := range blames(true) {
 		for _, each := range b {
 			exists(each.fault, each.check)
 		}
