@@ -123,7 +123,7 @@ func roundsUp(t *testing.T, c cluster) {
 
 	run(t, c.asExisting(t, plimsoll.Options{Driver: bundledFile(t, class, grows), Focus: focus})).failOnly().are(reports.Passed, "", checks...)
 
-	v := run(t, c.asExisting(t, plimsoll.Options{Driver: bundledFile(t, class, grows+", offlineExpansion: false"), Focus: "expan", Require: []string{"expansion"}}))
+	v := run(t, c.asExisting(t, plimsoll.Options{Driver: bundledFile(t, class, grows+", offlineExpansion: false"), Focus: "^(expansion-(grow|filesystem)|volume-expand-online)$", Require: []string{"expansion"}}))
 	v.failOnly().are(reports.Unsupported, "offline-expansion", "expansion-grow", "expansion-filesystem").are(reports.Passed, "", "volume-expand-online")
 }
 
@@ -162,7 +162,7 @@ func inTreeClass(t *testing.T, c cluster) {
 }
 
 func requiredProfiles(t *testing.T, c cluster) {
-	o := plimsoll.Options{Require: []string{"core", "ephemeral"}, Focus: "^(volume-mount|access-|binding-csi-attach|ephemeral-claim|emptydir-(hugepages|location))"}
+	o := plimsoll.Options{Require: []string{"core", "ephemeral"}, Focus: "^(volume-mount|access-rw|binding-csi-attach|ephemeral-claim|emptydir-(hugepages|location))"}
 	run(t, c.asOurs(t, o)).failOnly().are(reports.Unsupported, "", "access-rwx", "binding-csi-attach", "emptydir-hugepages")
 
 	o.StorageClass = lvm.ClassName

@@ -34,7 +34,7 @@ func TestLocalPath(t *testing.T) {
 		}
 	})
 	t.Run("a required profile that it lacks", func(t *testing.T) {
-		run(t, c.asOurs(t, plimsoll.Options{Focus: "^expansion-", Require: []string{"expansion"}})).failOnly("expansion-grow", "expansion-filesystem")
+		run(t, c.asOurs(t, plimsoll.Options{Focus: "^expansion-(grow|filesystem|shrink)$", Require: []string{"expansion"}})).failOnly("expansion-grow", "expansion-filesystem")
 	})
 	t.Run("as an existing cluster with no driver file", func(t *testing.T) {
 		v := run(t, c.asExisting(t, plimsoll.Options{StorageClass: "local-path", Require: []string{"core", "ephemeral"}})).failOnly().

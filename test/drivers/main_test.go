@@ -175,11 +175,11 @@ func contains(t *testing.T, what, text string, parts ...string) {
 	}
 }
 
-// driverChecks matches the portable checks that ask the driver for a volume.
+// driverChecks matches the portable checks that ask the driver for a volume, but for the extended ones.
 func driverChecks() string {
 	var ids []string
 	for _, check := range suites.Portable().Checks {
-		if check.StorageBudget.Claims > 0 {
+		if check.StorageBudget.Claims > 0 && !check.Extended {
 			ids = append(ids, check.ID)
 		}
 	}

@@ -34,7 +34,7 @@ type nodeCapabilities `},
 			return verdicts{must(l.Run(t.Context(), name, o))(t), t}
 		}
 
-		run("declared", "^(snapshot-restore|expansion-filesystem|access-rwop)", plimsoll.Options{
+		run("declared", "^(snapshot-restore(-size)?|expansion-filesystem|access-rwop.*)$", plimsoll.Options{
 			Driver: bundledFile(t, lvm.ClassName, "controllerExpansion: true, nodeExpansion: true, readWriteOncePod: true"),
 		}).failOnly("access-rwop").are(reports.Failed, "no single writers here", "access-rwop").
 			are(reports.Passed, "", "snapshot-restore", "access-rwop-scheduler").

@@ -30,8 +30,8 @@ const (
 	out = "out/mutants"
 	// Many faults show as a wait that runs out, so waits are cut to 45 s.
 	impatient = "{version: 1, timeoutScale: 0.25}"
-	// sideBySide is how many mutants run at once. Most have two checks, and many only wait.
-	sideBySide = 12
+	// sideBySide is how many mutants run at once. With more, the provisioner posts its events too late.
+	sideBySide = 8
 )
 
 func main() {

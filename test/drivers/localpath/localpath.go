@@ -35,6 +35,7 @@ DriverInfo:
   Name: rancher.io/local-path
   # A volume is a hostPath directory on one node, and the kubelet does not apply fsGroup to those.
   Capabilities:
+    exec: true
     multipods: true
     readWriteOncePod: true
     topology: true
