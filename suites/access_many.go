@@ -44,6 +44,7 @@ func accessManyChecks() []Check {
 		StorageBudget:    budget{Claims: 2},
 		Owns:             fixtures.ManyReaders,
 		Run: func(t *T) {
+			t = t.Involving(fixtures.Moving)
 			claim, text := seededReadOnlyClaim(t)
 
 			expectReadOnlyOnTwoNodes(t, pv.Nodes(t, pv.Of(t, claim)), claim, text)

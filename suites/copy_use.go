@@ -80,6 +80,7 @@ func copyUseChecks(c copier) []Check {
 		Patterns:      bothModes,
 		StorageBudget: budget{Claims: 2},
 		Run: func(t *T) {
+			t = t.Involving(fixtures.Moving)
 			class := storageclass.Create(t)
 			source := pvc.CreateBound(t, class, forTwoNodes(t))
 			data := seed(t, source)

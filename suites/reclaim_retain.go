@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
@@ -19,7 +20,9 @@ func reclaimRetainChecks() []Check {
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
-			volume, data := pv.Of(t, claim), seed(t, claim)
+			writer := podOn(t, claim)
+			volume, data := pv.Of(t, claim), files.Put(t, writer)
+			release(t, writer, claim)
 
 			releaseVolume(t, claim, volume)
 
@@ -29,7 +32,7 @@ func reclaimRetainChecks() []Check {
 			makeAvailable(t, volume, func() { pv.WithClaimRef(reader)(volume) })
 			t.Create(reader)
 			pvc.ExpectBindsTo(t, reader, volume)
-			data.Expect(t, podOn(t, reader))
+			data.Expect(t, podOn(t, reader, pods.Beside(t, writer)))
 		},
 	}, {
 		ID:           "reclaim-released-stays",
@@ -56,7 +59,9 @@ func reclaimRetainChecks() []Check {
 		Run: func(t *T) {
 			class := storageclass.Create(t, storageclass.Retain)
 			first := pvc.CreateBound(t, class)
-			volume, data := pv.Of(t, first), seed(t, first)
+			writer := podOn(t, first)
+			volume, data := pv.Of(t, first), files.Put(t, writer)
+			release(t, writer, first)
 
 			releaseVolume(t, first, volume)
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef.UID = "" })
@@ -67,7 +72,7 @@ func reclaimRetainChecks() []Check {
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef = nil })
 			third := pvc.Create(t, class)
 			// Under WaitForFirstConsumer only a pod gets it bound, and on another node it would get a new volume.
-			reader := pods.Run(t, pods.Mount(third), pods.OnNode(pv.Nodes(t, volume)[0]))
+			reader := pods.Run(t, pods.Mount(third), pods.Beside(t, writer))
 
 			pvc.ExpectBindsTo(t, third, volume)
 			data.Expect(t, reader)

@@ -1,6 +1,6 @@
 module github.com/plimsoll/plimsoll/tools/actionlint
 
-go 1.26.3
+go 1.27.0
 
 tool github.com/rhysd/actionlint/cmd/actionlint
 

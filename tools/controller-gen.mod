@@ -1,6 +1,6 @@
 module github.com/plimsoll/plimsoll
 
-go 1.26.3
+go 1.27.0
 
 tool (
 	github.com/kubernetes-csi/external-snapshotter/client/v8
