@@ -5,7 +5,7 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, gocritic, misspell, revive, unparam]
+  enable: [depguard, errorlint, gocritic, misspell, modernize, revive, unparam]
   settings:
     # Imports go one way. A pkg is a prefix, unless it ends in $.
     depguard:

@@ -38,7 +38,7 @@ func Prompt(s *Series) { s.prompt = true }
 
 // NewSeries starts a series.
 func (b *B) NewSeries(metric string, unit reports.Unit, labels reports.Labels, traits ...Trait) *Series {
-	s := &Series{Series: reports.Series{ID: b.id, Metric: metric, Unit: unit, Labels: labels}}
+	s := &Series{ID: b.id, Metric: metric, Unit: unit, Labels: labels}
 	for _, apply := range traits {
 		apply(s)
 	}

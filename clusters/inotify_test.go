@@ -43,7 +43,7 @@ func TestAClusterMustFitTheFreeInotifyInstances(t *testing.T) {
 }
 
 func TestMaxParallel(t *testing.T) {
-	c := &Cluster{Record: Record{Name: "c", Engine: engine.Docker}}
+	c := &Cluster{Name: "c", Engine: engine.Docker}
 	for _, tc := range []struct {
 		node, used string
 		want       int

@@ -74,7 +74,7 @@ func (c *Cluster) provision(ctx context.Context) error {
 	case <-ctx.Done():
 		// kind cannot be cancelled. It is let finish, so that all its containers are there to remove, unless the engine hangs.
 		select {
-		case <-created:
+		case err = <-created:
 		case <-time.After(c.scaled(30 * time.Second)):
 		}
 	}
@@ -106,8 +106,8 @@ func (r Record) KindConfig(dir string) *v1alpha4.Cluster {
 		nodes = append(nodes, worker)
 	}
 	return &v1alpha4.Cluster{
-		TypeMeta: v1alpha4.TypeMeta{Kind: "Cluster", APIVersion: "kind.x-k8s.io/v1alpha4"},
-		Nodes:    nodes,
+		Kind: "Cluster", APIVersion: "kind.x-k8s.io/v1alpha4",
+		Nodes: nodes,
 		// Routes between the nodes need no image, so built and published nodes have the same network.
 		Networking: v1alpha4.Networking{DisableDefaultCNI: true},
 		KubeadmConfigPatches: append(kubeadmPatches(r.controlPlanePatch),

@@ -11,11 +11,11 @@ import (
 func TestMissingRegistration(t *testing.T) {
 	const registry, kubelet = "/var/lib/kubelet/plugins_registry/", "/var/lib/kubelet"
 	pod := func(node, path string) corev1.Pod {
-		volume := corev1.Volume{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path}}}
+		volume := corev1.Volume{HostPath: &corev1.HostPathVolumeSource{Path: path}}
 		return corev1.Pod{Spec: corev1.PodSpec{NodeName: node, Volumes: []corev1.Volume{{Name: "scratch"}, volume}}}
 	}
 	on := func(node, driver string) storagev1.CSINode {
-		return storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node}, Spec: storagev1.CSINodeSpec{Drivers: []storagev1.CSINodeDriver{{Name: driver}}}}
+		return storagev1.CSINode{Name: node, Spec: storagev1.CSINodeSpec{Drivers: []storagev1.CSINodeDriver{{Name: driver}}}}
 	}
 	leaving := pod("b", registry)
 	leaving.DeletionTimestamp = new(metav1.Now())
@@ -38,7 +38,7 @@ func TestMissingRegistration(t *testing.T) {
 		"no plugin is found":       {nil, "x", nil, "CSI driver x is registered on no node"},
 		"pods that leave or wait":  {pods{pod("a", registry), leaving, pod("", registry)}, "x", nodes{on("a", "x")}, ""},
 	} {
-		if got := missingRegistration("x", c.pods, []storagev1.CSIDriver{{ObjectMeta: metav1.ObjectMeta{Name: c.csiDriver}}}, c.nodes); got != c.want {
+		if got := missingRegistration("x", c.pods, []storagev1.CSIDriver{{Name: c.csiDriver}}, c.nodes); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestStoppedNodesAreNamed(t *testing.T) {
-	c := &Cluster{Record: Record{Name: "c", Engine: engine.Docker}}
+	c := &Cluster{Name: "c", Engine: engine.Docker}
 	c.Config.Cluster.Workers = 2
 	for running, want := range map[string]string{
 		"c-worker2 c-worker c-control-plane": "",

@@ -56,9 +56,8 @@ func (h *Host) Up(ctx context.Context, spec Spec) (_ *Cluster, err error) {
 }
 
 func (h *Host) newCluster(spec Spec) *Cluster {
-	return &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display, Record: Record{
-		Name: spec.Name, Owner: rand.String(12), Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun,
-	}}
+	return &Cluster{dir: stateDir(h.Cache, spec.Name), display: h.display,
+		Name: spec.Name, Owner: rand.String(12), Engine: h.Engine, Images: h.Images.Source, Config: spec.Config, Driver: spec.DriverName, OfRun: spec.OfRun}
 }
 
 // prepare does all that can fail without leaving a cluster to remove.

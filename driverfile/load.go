@@ -64,7 +64,7 @@ type loader struct {
 }
 
 func load(source yamlfile.File) (*Driver, []string, error) {
-	l := &loader{Decoder: yamlfile.Decoder{Formats: formats}, declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Node{}}
+	l := &loader{Formats: formats, declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Node{}}
 	doc, err := source.One(maxFileKiB)
 	if err != nil {
 		return nil, nil, err

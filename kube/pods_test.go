@@ -10,7 +10,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
@@ -56,7 +55,7 @@ func TestExecFallsBackToSPDY(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	got, err := api.Exec(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "pod"}}, "main", "true")
+	got, err := api.Exec(ctx, &corev1.Pod{Namespace: "ns", Name: "pod"}, "main", "true")
 	if want := (Output{Stdout: "out", Stderr: "err", Code: 3}); err != nil || got != want || !refused.Load() {
 		t.Errorf("got %+v and %v (WebSocket was tried: %t), want %+v", got, err, refused.Load(), want)
 	}

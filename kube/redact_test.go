@@ -60,7 +60,7 @@ func TestRedactKeepsOrdinaryText(t *testing.T) {
 
 func TestRedactSettingsKeepsOnlyTheKeys(t *testing.T) {
 	settings := func() map[string]string { return map[string]string{"login": "made-up"} }
-	inline := corev1.Volume{VolumeSource: corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{VolumeAttributes: settings()}}}
+	inline := corev1.Volume{CSI: &corev1.CSIVolumeSource{VolumeAttributes: settings()}}
 	for _, obj := range []client.Object{
 		&storagev1.StorageClass{Parameters: settings()},
 		&storagev1.VolumeAttributesClass{Parameters: settings()},

@@ -15,7 +15,6 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/runner"
-	"github.com/plimsoll/plimsoll/suites"
 )
 
 // sizes are the smallest volumes that drivers are known to make, xfs's and the clouds' among them.
@@ -33,11 +32,11 @@ func findMinSize(ctx context.Context, r *runner.Runner) (resource.Quantity, erro
 		granted resource.Quantity
 		last    string
 	)
-	item := runner.Item{Check: suites.Check{ID: "minimum-size", StorageBudget: fixtures.StorageBudget{Claims: 1}, Run: func(t *fixtures.T) {
+	item := runner.Item{ID: "minimum-size", StorageBudget: fixtures.StorageBudget{Claims: 1}, Run: func(t *fixtures.T) {
 		claim := pvc.CreateBound(t, storageclass.Create(t))
 		files.Write(t, pods.Run(t, pods.Mount(claim)), pods.DataDir+"/file")
 		granted = *claim.Status.Capacity.Storage()
-	}}}
+	}}
 	for _, text := range sizes {
 		size := resource.MustParse(text)
 		use(size)

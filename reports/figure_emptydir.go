@@ -175,11 +175,11 @@ func predicted(s Series) string {
 
 // distribution is the model's curve and the measured one, which timeouts keep below 100%.
 func distribution(s Series) []chart.Line {
-	model := chart.Line{Key: chart.Key{Name: "Predicted", Colour: chart.Reference}, Dashed: true}
+	model := chart.Line{Name: "Predicted", Colour: chart.Reference, Dashed: true}
 	for i, v := range s.Model {
 		model.Points = append(model.Points, chart.Point{X: v, Y: 100 * float64(i) / float64(len(s.Model)-1)})
 	}
-	measured := chart.Line{Key: chart.Key{Name: "Measured, n = " + s.count(), Colour: chart.First}, Steps: true, Points: []chart.Point{{}}}
+	measured := chart.Line{Name: "Measured, n = " + s.count(), Colour: chart.First, Steps: true, Points: []chart.Point{{}}}
 	for i, v := range slices.Sorted(slices.Values(s.Samples)) {
 		measured.Points = append(measured.Points, chart.Point{X: v, Y: 100 * float64(i+1) / float64(s.trials())})
 	}

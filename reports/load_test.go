@@ -104,7 +104,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{`{"formatVersion": 1}`, "neither checks nor benchmarks"},
 		{`{"checks": "moved", "started": "at dawn", "formatVersion": 2}`, "newer than this release"},
 		{edit("1,", `"1",`), "formatVersion cannot be a JSON string"},
-		{edit("41.2", `"41.2"`), "line 6: benchmarks.samples cannot be"},
+		{edit("41.2", `"41.2"`), "line 6: benchmarks.0.samples.0 cannot be"},
 		{edit("41.2", "null"), "a sample is null"},
 		{edit("41.2", "1e300"), "over the limit"},
 		{edit("passed", "ok"), `status "ok"`},

@@ -79,7 +79,7 @@ func (t *trend) draw(runs []*Results) {
 	for _, h := range histories[:min(len(histories), maxTrendFigures)] {
 		var lines []chart.Line
 		for i, name := range lineages {
-			lines = append(lines, chart.Line{Key: chart.Key{Name: name, Colour: chart.Nth(i)}, Points: h.points[name]})
+			lines = append(lines, chart.Line{Name: name, Colour: chart.Nth(i), Points: h.points[name]})
 		}
 		axis := chart.Axis{Title: axisTitle("Median", h.unit)}
 		if h.unit == Ratio {

@@ -10,16 +10,15 @@ import (
 
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/reports"
-	"github.com/plimsoll/plimsoll/suites"
 )
 
 func TestAttribute(t *testing.T) {
 	const provisioning, mounting, block = fixtures.Provisioning, fixtures.Mounting, fixtures.RawBlock
 	items := []Item{
-		{Check: suites.Check{ID: "provision", Subject: reports.Driver, Owns: provisioning}},
-		{Check: suites.Check{ID: "mount", Subject: reports.Driver, Owns: mounting}},
-		{Check: suites.Check{ID: "block", Subject: reports.Driver, Owns: block}},
-		{Check: suites.Check{ID: "binder", Subject: reports.Kubernetes}},
+		{ID: "provision", Subject: reports.Driver, Owns: provisioning},
+		{ID: "mount", Subject: reports.Driver, Owns: mounting},
+		{ID: "block", Subject: reports.Driver, Owns: block},
+		{ID: "binder", Subject: reports.Kubernetes},
 	}
 	// A check that is not among the faults passes.
 	type faults = map[string][]fixtures.Operation
@@ -82,8 +81,8 @@ func TestAttribute(t *testing.T) {
 func TestAFailureStandsIfItsOwnerNeverRuns(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	all := newOwners([]Item{{Check: suites.Check{ID: "mount", Owns: fixtures.Mounting}}})
-	failure := Outcome{Check: reports.Check{Status: reports.Failed}, operations: []fixtures.Operation{fixtures.Mounting}}
+	all := newOwners([]Item{{ID: "mount", Owns: fixtures.Mounting}})
+	failure := Outcome{Status: reports.Failed, operations: []fixtures.Operation{fixtures.Mounting}}
 	if got := all.attribute(ctx, Item{}, failure); got.Status != reports.Failed {
 		t.Errorf("got %+v", got.Check)
 	}

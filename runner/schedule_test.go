@@ -18,11 +18,10 @@ import (
 
 func TestScheduleKeepsItsBounds(t *testing.T) {
 	items := rapid.Custom(func(t *rapid.T) Item {
-		return Item{Check: suites.Check{
+		return Item{
 			StorageBudget: fixtures.StorageBudget{Claims: rapid.IntRange(0, 3).Draw(t, "claims"), Units: rapid.IntRange(0, 4).Draw(t, "units")},
 			Exclusive:     rapid.SampledFrom([]suites.Resource{"", "", "", suites.DefaultClass, suites.NodeLabels, suites.WholeCluster}).Draw(t, "touches"),
-			ExtraTimeout:  rapid.SampledFrom([]time.Duration{0, 0, time.Minute}).Draw(t, "takes"),
-		}}
+			ExtraTimeout:  rapid.SampledFrom([]time.Duration{0, 0, time.Minute}).Draw(t, "takes")}
 	})
 	limits := Limits{Parallel: 3, Claims: 5, Units: 7}
 	for seed := range 200 {
@@ -68,9 +67,9 @@ func TestScheduleStartsSlowChecksFirstAndStopsWhenCancelled(t *testing.T) {
 	var order []string
 	one := fixtures.StorageBudget{Claims: 1}
 	schedule(ctx, []Item{
-		{Check: suites.Check{ID: "alone", Exclusive: suites.WholeCluster, ExtraTimeout: time.Hour}},
-		{Check: suites.Check{ID: "quick", StorageBudget: one}},
-		{Check: suites.Check{ID: "slow", StorageBudget: one, ExtraTimeout: time.Minute}},
+		{ID: "alone", Exclusive: suites.WholeCluster, ExtraTimeout: time.Hour},
+		{ID: "quick", StorageBudget: one},
+		{ID: "slow", StorageBudget: one, ExtraTimeout: time.Minute},
 	}, Limits{Parallel: 1, Claims: 1}, func(item Item, _ func()) {
 		if order = append(order, item.ID); item.ID == "quick" {
 			cancel()
@@ -84,7 +83,7 @@ func TestScheduleStartsSlowChecksFirstAndStopsWhenCancelled(t *testing.T) {
 func TestAReleasedItemLetsTheNextStartAndIsStillAwaited(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var order []string
-		items := []Item{{Check: suites.Check{ID: "first"}}, {Check: suites.Check{ID: "second", Exclusive: suites.WholeCluster}}}
+		items := []Item{{ID: "first"}, {ID: "second", Exclusive: suites.WholeCluster}}
 		secondRan := make(chan struct{})
 		schedule(t.Context(), items, Limits{Parallel: 1}, func(item Item, release func()) {
 			if item.ID == "second" {

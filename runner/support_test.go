@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/plimsoll/plimsoll/bench"
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -14,10 +16,10 @@ import (
 
 // onExistingCluster has a complete driver, a user with every permission, no --allow and the default caps.
 func onExistingCluster() *Runner {
-	c := &target.Cluster{}
+	c := &target.Cluster{Driver: target.Driver{Nodes: []target.Node{{Name: "worker"}}}}
 	c.Features.Add(slices.Concat(target.Permitted(), feature.Capabilities())...)
 	c.Features.Add(feature.CSI, feature.DriverOnTwoNodes, feature.TwoNodes)
-	return &Runner{Run: &fixtures.Run{Cluster: c}, Limits: Limits{Claims: 10, Units: 20}}
+	return &Runner{Run: &fixtures.Run{Cluster: c, ClaimSize: resource.MustParse("1Gi")}, Limits: Limits{Claims: 10, Units: 20}}
 }
 
 func onOwnCluster() *Runner {

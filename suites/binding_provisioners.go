@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
 	"github.com/plimsoll/plimsoll/feature"
@@ -51,7 +50,7 @@ func bindingProvisionerChecks() []Check {
 			t.Expect(source != nil && source.Driver == name, "a CSI volume of "+name, "%v", source)
 
 			pod := pods.Run(t, pods.Mount(claim))
-			node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: pod.Spec.NodeName}}
+			node := &storagev1.CSINode{Name: pod.Spec.NodeName}
 			t.Get(node)
 			t.Expect(slices.ContainsFunc(node.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == name && d.NodeID != "" }),
 				"CSINode "+node.Name+" to list "+name, "%v", node.Spec.Drivers)

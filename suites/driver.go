@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/utils/ptr"
@@ -144,7 +143,7 @@ func leftovers(t *T) (left []string) {
 	}
 	for name, handle := range t.RunVolumes() {
 		traces := pv.Traces(paths, name, handle)
-		if len(traces) > 0 && apierrors.IsNotFound(t.TryGet(&corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}})) {
+		if len(traces) > 0 && apierrors.IsNotFound(t.TryGet(&corev1.PersistentVolume{Name: name})) {
 			left = append(left, traces...)
 		}
 	}

@@ -112,7 +112,7 @@ func ephemeralChecks() []Check {
 
 // ephemeralClaimOf names the claim of the pod's first volume.
 func ephemeralClaimOf(pod *corev1.Pod) *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name + "-" + pod.Spec.Volumes[0].Name}}
+	return &corev1.PersistentVolumeClaim{Namespace: pod.Namespace, Name: pod.Name + "-" + pod.Spec.Volumes[0].Name}
 }
 
 // forbidClaims sets a quota of no claims, and waits until admission, which reads quotas from a cache, enforces it.

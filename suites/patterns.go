@@ -12,7 +12,6 @@ import (
 // The sets of patterns that most checks take.
 var (
 	bothModes    = patterns{fixtures.Filesystem, fixtures.Block}
-	filesystems  = patterns{fixtures.Filesystem, fixtures.Ext4, fixtures.XFS}
 	everyPattern = patterns{fixtures.Filesystem, fixtures.Block, fixtures.Ext4, fixtures.XFS}
 )
 

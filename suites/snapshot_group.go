@@ -21,7 +21,7 @@ func groupSnapshotChecks() []Check {
 		ID:            "snapshot-group",
 		Description:   "A group snapshot has a snapshot of each claim, which restores that claim's data.",
 		Subject:       driver,
-		Features:      features{feature.GroupSnapshots},
+		Features:      features{feature.Snapshots, feature.GroupSnapshots},
 		StorageBudget: budget{Claims: 4},
 		Owns:          fixtures.GroupSnapshotting,
 		Run: func(t *T) {
@@ -38,7 +38,7 @@ func groupSnapshotChecks() []Check {
 		ID:            "snapshot-group-under-writes",
 		Description:   "A group snapshot is of one moment across its volumes, or is refused until the writes stop.",
 		Subject:       driver,
-		Features:      features{feature.GroupSnapshots},
+		Features:      features{feature.Snapshots, feature.GroupSnapshots},
 		StorageBudget: budget{Claims: 4},
 		Run: func(t *T) {
 			t = t.Involving(fixtures.GroupSnapshotting)
@@ -58,7 +58,7 @@ func groupSnapshotChecks() []Check {
 		ID:            "stress-group-snapshots",
 		Description:   "Of several group snapshots of the same volumes, asked for at once, all become ready and the last restores.",
 		Subject:       driver,
-		Features:      features{feature.GroupSnapshots},
+		Features:      features{feature.Snapshots, feature.GroupSnapshots},
 		StorageBudget: budget{Claims: 2},
 		SizeBudget:    func(r *fixtures.Run) budget { return budget{Claims: 2 * stressOf(r.Cluster).GroupPods} },
 		Run: func(t *T) {

@@ -98,7 +98,7 @@ func staticMatchChecks() []Check {
 		Description: "A volume and a claim that share a class name bind at once, though no class has that name.",
 		Subject:     kubernetes,
 		Run: func(t *T) {
-			class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: t.Name("class")}}
+			class := &storagev1.StorageClass{Name: t.Name("class")}
 			volume := pv.CreateAvailable(t, class.Name)
 
 			pvc.ExpectBindsTo(t, pvc.Create(t, class.Name), volume)

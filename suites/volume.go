@@ -20,7 +20,8 @@ import (
 
 func volumeChecks() []Check {
 	return slices.Concat(
-		volumeDataChecks(), volumeMountChecks(), subPathChecks(), fsGroupChecks(), volumeModeChecks(), volumeSizeChecks(), volumePlacementChecks(), cloneChecks(),
+		volumeDataChecks(), volumeMountChecks(), subPathChecks(), fsGroupChecks(), volumeModeChecks(), volumeSizeChecks(), volumePlacementChecks(),
+		volumeLimitChecks(), cloneChecks(),
 		extended(copyChecks(clones()), volumeContentChecks(), moveChecks(), attributesChecks(), stressChecks()))
 }
 
@@ -95,7 +96,7 @@ func volumeDataChecks() []Check {
 			var members [replicas]*corev1.Pod
 			var texts [replicas]string
 			t.Together(replicas, func(t *T, i int) {
-				members[i] = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: set.Namespace, Name: fmt.Sprintf("%s-%d", set.Name, i)}}
+				members[i] = &corev1.Pod{Namespace: set.Namespace, Name: fmt.Sprintf("%s-%d", set.Name, i)}
 				pods.AwaitRunning(t, members[i])
 				texts[i] = files.Write(t, members[i], "/data/file")
 			})
@@ -117,7 +118,7 @@ func statefulSetOn(t *T, class string, replicas int32) *appsv1.StatefulSet {
 	claim.Name = "data"
 	pod := pods.New(t, pods.Restarting, pods.OnDriverNodes(t))
 	pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: claim.Name, MountPath: pods.DataDir}}
-	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: t.Name("set")}, Spec: appsv1.StatefulSetSpec{
+	set := &appsv1.StatefulSet{Name: t.Name("set"), Spec: appsv1.StatefulSetSpec{
 		Replicas:             &replicas,
 		ServiceName:          "none",
 		PodManagementPolicy:  appsv1.ParallelPodManagement,

@@ -63,7 +63,7 @@ func volumePlacementChecks() []Check {
 // expectTopologyLabels expects the node to carry each of the driver's topology keys.
 func expectTopologyLabels(t *T, node target.Node) {
 	driverName := t.Cluster.Driver.Name
-	registered := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node.Name}}
+	registered := &storagev1.CSINode{Name: node.Name}
 	t.Get(registered)
 	at := slices.IndexFunc(registered.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == driverName })
 	t.Expect(at >= 0 && len(registered.Spec.Drivers[at].TopologyKeys) > 0,

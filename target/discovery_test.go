@@ -9,7 +9,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -82,7 +81,7 @@ func TestOptionalClasses(t *testing.T) {
 	if err := new(runtime.NewSchemeBuilder(storagev1.AddToScheme, groupsnapshotv1.AddToScheme)).AddToScheme(scheme); err != nil {
 		t.Fatal(err)
 	}
-	gold := &storagev1.VolumeAttributesClass{ObjectMeta: metav1.ObjectMeta{Name: "gold"}, DriverName: example}
+	gold := &storagev1.VolumeAttributesClass{Name: "gold", DriverName: example}
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(storagev1.SchemeGroupVersion.WithKind("VolumeAttributesClass"), meta.RESTScopeRoot)
 	api := &kube.Client{WithWatch: fake.NewClientBuilder().WithScheme(scheme).WithRESTMapper(mapper).WithObjects(gold).Build()}

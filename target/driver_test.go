@@ -10,7 +10,6 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/plimsoll/plimsoll/feature"
@@ -37,7 +36,7 @@ func withDriver(t *testing.T, driver Driver, taintedZone string) *Cluster {
 func registered(driver, nodes string, keys ...string) (all []storagev1.CSINode) {
 	for node := range strings.FieldsSeq(nodes) {
 		drivers := []storagev1.CSINodeDriver{{Name: "other.example.com", TopologyKeys: []string{"other"}}, {Name: driver, TopologyKeys: keys}}
-		all = append(all, storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: node}, Spec: storagev1.CSINodeSpec{Drivers: drivers}})
+		all = append(all, storagev1.CSINode{Name: node, Spec: storagev1.CSINodeSpec{Drivers: drivers}})
 	}
 	return all
 }
@@ -98,7 +97,7 @@ func TestADriverThatCannotServeIsRefused(t *testing.T) {
 func TestWhatTheDriverOffers(t *testing.T) {
 	waits := new(storagev1.VolumeBindingWaitForFirstConsumer)
 	rich := &storagev1.StorageClass{Provisioner: example, AllowVolumeExpansion: new(true)}
-	object := []storagev1.CSIDriver{{ObjectMeta: metav1.ObjectMeta{Name: example}, Spec: storagev1.CSIDriverSpec{
+	object := []storagev1.CSIDriver{{Name: example, Spec: storagev1.CSIDriverSpec{
 		AttachRequired: new(false), StorageCapacity: new(true), FSGroupPolicy: new(storagev1.FileFSGroupPolicy),
 	}}}
 	for name, c := range map[string]struct {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plimsoll/plimsoll/feature"
 )
@@ -19,7 +18,7 @@ var (
 
 func newNode(name, zone string, taints ...corev1.Taint) corev1.Node {
 	labels := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: name, corev1.LabelTopologyZone: zone}
-	return corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}, Spec: corev1.NodeSpec{Taints: taints}}
+	return corev1.Node{Name: name, Labels: labels, Spec: corev1.NodeSpec{Taints: taints}}
 }
 
 func names(nodes []Node) string {

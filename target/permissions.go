@@ -113,7 +113,7 @@ func deniedIn(ctx context.Context, api *kube.Client, namespace string, grants []
 				ask.Namespace = namespace
 			}
 			var verbs []string
-			for _, ask.Verb = range strings.Fields(g.verbs) {
+			for ask.Verb = range strings.FieldsSeq(g.verbs) {
 				review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: new(ask)}}
 				if err := api.Create(ctx, review); err != nil {
 					return err

@@ -65,11 +65,12 @@ func programs() artifact {
 // versionFlags stamps Kubernetes' programs with their version, as its own build does.
 func versionFlags(version string) string {
 	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
-	flags := "-ldflags=-s -w"
+	var flags strings.Builder
+	flags.WriteString("-ldflags=-s -w")
 	for _, pkg := range []string{"k8s.io/component-base/version", "k8s.io/client-go/pkg/version"} {
-		flags += fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", pkg, version, parts[0], parts[1])
+		fmt.Fprintf(&flags, " -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", pkg, version, parts[0], parts[1])
 	}
-	return flags
+	return flags.String()
 }
 
 // runc is linked against the host's libraries, so a node must have the same ones or newer.

@@ -86,7 +86,7 @@ func TestPulledImagesAreWholeNamedAndCached(t *testing.T) {
 }
 
 func TestDefaultNodeIsPulledFromAMirrorByTag(t *testing.T) {
-	s := &Store{Options: Options{Mirror: "m.test"}}
+	s := &Store{Mirror: "m.test"}
 	if node := s.publishedNode(); !strings.HasPrefix(node, "kindest/node:v1.") || strings.Contains(node, "@") {
 		t.Errorf("from a mirror the node is %s", node)
 	}
@@ -108,7 +108,7 @@ func TestOnlyThisPlatformIsPulled(t *testing.T) {
 		config.OS, config.Architecture = p.OS, p.Architecture
 		ours, err = mutate.ConfigFile(img, config)
 		must(t, err)
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: ours, Descriptor: v1.Descriptor{Platform: &p}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: ours, Platform: &p})
 		m.push("acme/plugin:"+p.Architecture, ours)
 	}
 	m.push("acme/plugin:all", index)

@@ -30,7 +30,7 @@ func TestVersionsShareAllButTheirNode(t *testing.T) {
 	for _, node := range []nodeRecipe{slimNode, kindNode} {
 		usual := (&Store{node: node}).built()
 		for _, r := range releases() {
-			got := (&Store{Options: Options{Kubernetes: r.version}, node: node}).built()
+			got := (&Store{Kubernetes: r.version, node: node}).built()
 			if got.provisioner.key != usual.provisioner.key || got.tools.key != usual.tools.key {
 				t.Errorf("%s has sidecars or tools of its own", r.version)
 			}

@@ -15,7 +15,7 @@ func TestAutoSaysWhyItBuildsAndForHowLong(t *testing.T) {
 	offerLVM(t, oldestLVM)
 	choose := func(kubernetes string) (*Store, string, error) {
 		var out strings.Builder
-		s := &Store{Options: Options{Kubernetes: kubernetes}, dir: filepath.Join(m.cache, "images"), display: progress.New(&out)}
+		s := &Store{Kubernetes: kubernetes, dir: filepath.Join(m.cache, "images"), display: progress.New(&out)}
 		err := s.chooseSource(t.Context(), registry.probeRegistry)
 		s.display.Close()
 		return s, out.String(), err

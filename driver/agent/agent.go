@@ -130,6 +130,6 @@ func (c *usageChanges) start(_ context.Context, q queue) error {
 
 func (c *usageChanges) note(group string) {
 	if q := c.queue.Load(); q != nil {
-		(*q).AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Name: group}}, statusDelay)
+		(*q).AddAfter(reconcile.Request{Name: group}, statusDelay)
 	}
 }

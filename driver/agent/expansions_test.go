@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -17,7 +16,7 @@ import (
 )
 
 func persistentVolume(name, id string, policy corev1.PersistentVolumeReclaimPolicy) *corev1.PersistentVolume {
-	pv := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	pv := &corev1.PersistentVolume{Name: name}
 	pv.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: params.DriverName, VolumeHandle: id}
 	pv.Spec.ClaimRef = &corev1.ObjectReference{Namespace: "ns", Name: "claim"}
 	pv.Spec.PersistentVolumeReclaimPolicy = policy
@@ -28,7 +27,7 @@ func expanding(volumeName, requested, allocated string, status corev1.ClaimResou
 	storage := func(size string) corev1.ResourceList {
 		return corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(size)}
 	}
-	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "claim"}}
+	claim := &corev1.PersistentVolumeClaim{Namespace: "ns", Name: "claim"}
 	claim.Spec.VolumeName, claim.Spec.Resources.Requests = volumeName, storage(requested)
 	claim.Status = corev1.PersistentVolumeClaimStatus{
 		Phase: corev1.ClaimBound, Capacity: storage("1Gi"), AllocatedResources: storage(allocated),

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -18,15 +17,15 @@ var wipedClass = params.Class{Name: "class", Cleanup: params.RandomFillSinglePas
 
 func claimOf(class string) *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "claim", UID: "claimed"},
-		Spec:       corev1.PersistentVolumeClaimSpec{StorageClassName: &class},
+		Namespace: "ns", Name: "claim", UID: "claimed",
+		Spec: corev1.PersistentVolumeClaimSpec{StorageClassName: &class},
 	}
 }
 
 func TestOnlyAClaimOfADeletingClassGetsAProvisionalVolume(t *testing.T) {
 	class := func(policy corev1.PersistentVolumeReclaimPolicy) client.Object {
 		return &storagev1.StorageClass{
-			ObjectMeta: metav1.ObjectMeta{Name: string(policy)}, Provisioner: params.DriverName, Parameters: wipedClass.Map(), ReclaimPolicy: &policy,
+			Name: string(policy), Provisioner: params.DriverName, Parameters: wipedClass.Map(), ReclaimPolicy: &policy,
 		}
 	}
 	for name, c := range map[string]struct {

@@ -162,11 +162,9 @@ func minor(old, now int64) bool {
 func capacityObject(class string, o offer) *storagev1.CSIStorageCapacity {
 	id := sha256.Sum256([]byte(class + "/" + o.group.Name + "/" + o.node))
 	return &storagev1.CSIStorageCapacity{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: deploy.Namespace,
-			Name:      fmt.Sprintf("lvm-%x", id[:10]),
-			Labels:    map[string]string{driverLabel: params.DriverName, managedByLabel: deploy.ControllerName},
-		},
+		Namespace:         deploy.Namespace,
+		Name:              fmt.Sprintf("lvm-%x", id[:10]),
+		Labels:            map[string]string{driverLabel: params.DriverName, managedByLabel: deploy.ControllerName},
 		StorageClassName:  class,
 		NodeTopology:      &metav1.LabelSelector{MatchLabels: map[string]string{params.NodeKey: o.node}},
 		Capacity:          resource.NewQuantity(o.free, resource.BinarySI),

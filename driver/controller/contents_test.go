@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,7 +19,7 @@ func TestPreProvisionedSnapshotGoesToTheNodeOfItsGroup(t *testing.T) {
 	if err := errors.Join(snapshotv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		t.Fatal(err)
 	}
-	group := &v1alpha1.LVMVolumeGroup{ObjectMeta: metav1.ObjectMeta{Name: "g"}}
+	group := &v1alpha1.LVMVolumeGroup{Name: "g"}
 	group.Spec.Local.NodeName = "worker"
 	for _, c := range []struct {
 		driver, handle, wantNode string
@@ -30,11 +29,11 @@ func TestPreProvisionedSnapshotGoesToTheNodeOfItsGroup(t *testing.T) {
 		{params.DriverName, "absent/s+snapshot-1", "", true},
 		{"another", "g/s+snapshot-1", "", false},
 	} {
-		content := &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: "content"}}
+		content := &snapshotv1.VolumeSnapshotContent{Name: "content"}
 		content.Spec.Driver, content.Spec.Source.SnapshotHandle = c.driver, &c.handle
 		snapshot := &snapshotv1.VolumeSnapshot{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "snapshot"},
-			Status:     &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &content.Name},
+			Namespace: "ns", Name: "snapshot",
+			Status: &snapshotv1.VolumeSnapshotStatus{BoundVolumeSnapshotContentName: &content.Name},
 		}
 		api := fake.NewClientBuilder().WithScheme(scheme).WithObjects(group, content, snapshot).Build()
 		warnings := events.NewFakeRecorder(1)

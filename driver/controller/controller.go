@@ -75,5 +75,5 @@ func Outcome(err error) (reconcile.Result, error) {
 }
 
 func request(name string) reconcile.Request {
-	return reconcile.Request{NamespacedName: client.ObjectKey{Name: name}}
+	return reconcile.Request{Name: name}
 }

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/plimsoll/plimsoll/driver/params"
@@ -20,7 +19,7 @@ func TestOnlyOurClaimsInTheResizersStepAreWatched(t *testing.T) {
 		{params.DriverName, corev1.PersistentVolumeClaimNodeResizePending, false},
 		{"another", corev1.PersistentVolumeClaimControllerResizeInProgress, false},
 	} {
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{volume.AnnStorageProvisioner: c.provisioner}}}
+		claim := &corev1.PersistentVolumeClaim{Annotations: map[string]string{volume.AnnStorageProvisioner: c.provisioner}}
 		claim.Status.AllocatedResourceStatuses = map[corev1.ResourceName]corev1.ClaimResourceStatus{corev1.ResourceStorage: c.status}
 		if got := withResizer(claim); got != c.want {
 			t.Errorf("%s, %s: got %t", c.provisioner, c.status, got)

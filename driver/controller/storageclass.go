@@ -46,7 +46,7 @@ func storageClassFor(class *v1alpha1.LocalStorageClass, groups []params.Group) *
 		APIVersion: v1alpha1.GroupVersion.String(), Kind: "LocalStorageClass", Name: class.Name, UID: class.UID, Controller: new(true),
 	}
 	return &storagev1.StorageClass{
-		ObjectMeta:           metav1.ObjectMeta{Name: class.Name, OwnerReferences: []metav1.OwnerReference{owner}},
+		Name: class.Name, OwnerReferences: []metav1.OwnerReference{owner},
 		Provisioner:          params.DriverName,
 		Parameters:           parameters,
 		ReclaimPolicy:        new(class.Spec.ReclaimPolicy),

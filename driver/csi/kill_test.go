@@ -43,7 +43,7 @@ func TestKilledBurstLeaksNothing(t *testing.T) {
 		d.await("some are made", func() bool { return strings.Count(d.log(), "CreateVolume") >= 2 })
 		d.kill()
 		for _, result := range results {
-			<-result
+			<-result //nolint:errcheck // The call was cut off, so it may end either way.
 		}
 		d.restart()
 		var c claim
@@ -117,7 +117,7 @@ func TestKilledWipeResumesUnasked(t *testing.T) {
 		result := background(func() error { return d.delete(c) })
 		d.awaitStop(1)
 		d.kill()
-		<-result
+		<-result //nolint:errcheck // The call was cut off, so it may end either way.
 		d.StopAt = ""
 		d.restart()
 		d.await("the wipe ends", func() bool { return len(d.inLVM()) == 0 })
@@ -157,7 +157,7 @@ func TestWipeKilledInsideAPassResumes(t *testing.T) {
 	d.restart()
 	result := d.wipeBegun(d.secret(claim{name: "v", size: 64 * mib, cleanup: params.RandomFillSinglePass}))
 	d.kill()
-	<-result
+	<-result //nolint:errcheck // The call was cut off, so it may end either way.
 	d.wantInLVM(1)
 	d.StopAt = ""
 	d.restart()

@@ -156,7 +156,7 @@ func (d *driver) killAtChange(look func() string, call func() error) {
 		time.Sleep(time.Millisecond)
 	}
 	d.kill()
-	<-result
+	<-result //nolint:errcheck // The call was cut off, so it may end either way.
 	if d.restart(); d.suspended() {
 		d.t.Fatal("a device is still suspended")
 	}

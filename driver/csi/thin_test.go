@@ -42,7 +42,7 @@ func TestResumedThinWipeStartsAgainForBlocksThatBecameItsOwn(t *testing.T) {
 	result := background(func() error { return d.delete(c) })
 	d.awaitStop(1) // The pass had nothing to write, as every block is shared.
 	d.kill()
-	<-result
+	<-result //nolint:errcheck // The call was cut off, so it may end either way.
 	d.write(clone, marked("new", 4*mib))
 	d.restart()
 	d.awaitStop(2)

@@ -96,7 +96,7 @@ func SnapshotController(image, apiServer string, o SnapshotOptions) ([]*unstruct
 		}
 		crds = append(crds, groupCRDs...)
 	}
-	rest, err := render(values{Options: Options{Image: image, APIServer: apiServer}, SnapshotOptions: o}, "namespace.yaml", "snapshot-controller.yaml")
+	rest, err := render(values{Image: image, APIServer: apiServer, SnapshotOptions: o}, "namespace.yaml", "snapshot-controller.yaml")
 	return append(crds, rest...), err
 }
 

@@ -74,7 +74,7 @@ func describe(name string) (Device, error) {
 	if err != nil {
 		return Device{}, err
 	}
-	d := Device{Device: disk.Device{Path: "/dev/mapper/" + name, Number: header.Dev}, Name: name, Suspended: header.Flags&unix.DM_SUSPEND_FLAG != 0}
+	d := Device{Path: "/dev/mapper/" + name, Number: header.Dev, Name: name, Suspended: header.Flags&unix.DM_SUSPEND_FLAG != 0}
 	if len(data) >= 8 {
 		for i := range order.Uint32(data) {
 			d.Lower = append(d.Lower, order.Uint64(data[8+8*i:]))

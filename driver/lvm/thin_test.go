@@ -31,7 +31,7 @@ func TestSubtractAgreesWithSetsOfBlocks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var from []Blocks
 		for _, b := range ranges.Draw(t, "from") {
-			if counts := members(append(from[:len(from):len(from)], b)); !slices.Contains(counts[:], 2) {
+			if counts := members(append(slices.Clip(from), b)); !slices.Contains(counts[:], 2) {
 				from = append(from, b)
 			}
 		}

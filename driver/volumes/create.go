@@ -64,11 +64,9 @@ func (m *Manager) Create(ctx context.Context, r Request) (Info, error) {
 		return Info{}, err
 	}
 	v := volume{
-		Volume: lvm.Volume{Name: volumeName(r.Name), Size: size},
-		record: record{
-			kind: kindVolume, content: blank, class: r.Class.Name, cleanup: r.Class.Cleanup, contiguous: r.Class.Contiguous,
-			source: r.Source, provisional: r.Provisional,
-		},
+		Name: volumeName(r.Name), Size: size,
+		kind: kindVolume, content: blank, class: r.Class.Name, cleanup: r.Class.Cleanup, contiguous: r.Class.Contiguous,
+		source: r.Source, provisional: r.Provisional,
 	}
 	same := func(old volume) bool {
 		return r.Size.holds(old.Size) && old.source == r.Source && (old.Pool != "") == r.Class.Thin && old.contiguous == v.contiguous
@@ -125,8 +123,8 @@ func (m *Manager) CreateSnapshot(ctx context.Context, name, volumeID string) (In
 		err = m.withUsable(ctx, volumeID, kindVolume, func(g *group, source volume) error {
 			home = g
 			return m.duplicate(ctx, g, volume{
-				Volume: lvm.Volume{Name: name, Size: source.Size, Pool: source.Pool},
-				record: record{kind: kindSnapshot, class: source.class, cleanup: m.cleanup(source), source: volumeID, taken: time.Now().UnixNano()},
+				Name: name, Size: source.Size, Pool: source.Pool,
+				kind: kindSnapshot, class: source.class, cleanup: m.cleanup(source), source: volumeID, taken: time.Now().UnixNano(),
 			}, g, source)
 		})
 		return home, err

@@ -200,7 +200,7 @@ func (g *group) free() (gaps []gap) {
 		}
 		slices.SortFunc(used, func(a, b gap) int { return cmp.Compare(a.Start, b.Start) })
 		var at, neighbour int64
-		for _, u := range append(used, gap{Run: lvm.Run{Start: device.End()}}) {
+		for _, u := range append(used, gap{Start: device.End()}) {
 			if u.Start > at {
 				gaps = append(gaps, gap{lvm.Run{Device: device.Device, Start: at, Count: u.Start - at}, neighbour})
 			}

@@ -24,7 +24,7 @@ func (v volume) leftover() bool {
 // move gives an inactive Thick volume new extents, of a larger size. The old ones are wiped in the background.
 // The caller holds the volume's lock.
 func (m *Manager) move(ctx context.Context, g *group, v volume, size int64) error {
-	next := volume{Volume: lvm.Volume{Name: newPrefix + v.Name, Size: size}, record: v.record}
+	next := volume{Name: newPrefix + v.Name, Size: size, record: v.record}
 	names := []string{next.Name, oldPrefix + v.Name}
 	// In this order: the first settles a swap whose result is unknown, and only then does the second show.
 	defer m.resumed.Go(func() {

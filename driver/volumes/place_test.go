@@ -28,7 +28,7 @@ func emptyGroup(extents int64) *group {
 
 func (g *group) add(name string, count int64, whole bool) (volume, error) {
 	runs, err := place(g.free(), count, whole)
-	v := volume{Volume: lvm.Volume{Name: name, Size: count * lvm.ExtentSize, Runs: runs}, record: record{kind: kindVolume}}
+	v := volume{Name: name, Size: count * lvm.ExtentSize, Runs: runs, kind: kindVolume}
 	if err == nil {
 		g.store(v)
 	}

@@ -40,7 +40,7 @@ func (g *group) adoptStrays(loops []loop.Device) error {
 // releaseStray detaches the stray device of the volume with that id, if there is one.
 func (m *Manager) releaseStray(ctx context.Context, id string) error {
 	groupName, name, _ := parseID(id)
-	v := volume{Volume: lvm.Volume{Name: name}, record: record{content: raw}, vanished: true}
+	v := volume{Name: name, content: raw, vanished: true}
 	for _, g := range m.loaded() {
 		if g.name == groupName && slices.ContainsFunc(g.strays, func(s stray) bool { return s.device.Tag == g.volumeTag(v) }) {
 			err := m.volumeLocks.do(ctx, name, func() error { return m.release(ctx, g, v) })

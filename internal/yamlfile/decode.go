@@ -95,7 +95,7 @@ func (d *Decoder) fields(n Node, to reflect.Value) map[string]input {
 			keys, tags[key] = append(keys, key), field.Tag
 		}
 	}
-	tolerant, _ := to.Interface().(Tolerant)
+	tolerant, _ := reflect.TypeAssert[Tolerant](to)
 	fields := map[string]input{}
 	for key, entry := range d.Match(n, keys, tolerant) {
 		fields[key] = input{entry, tags[key]}

@@ -9,7 +9,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,7 +26,7 @@ type classOption = func(*v1alpha1.LocalStorageClass)
 // newLocalClass returns, without creating it, a Thick, Immediate, Delete class of ext4 volumes.
 func newLocalClass(t *T, opts ...classOption) *v1alpha1.LocalStorageClass {
 	return fixtures.Apply(&v1alpha1.LocalStorageClass{
-		ObjectMeta: metav1.ObjectMeta{Name: t.Name("class")},
+		Name: t.Name("class"),
 		Spec: v1alpha1.LocalStorageClassSpec{
 			ReclaimPolicy: corev1.PersistentVolumeReclaimDelete, VolumeBindingMode: storagev1.VolumeBindingImmediate,
 			LVM: v1alpha1.LVMSpec{Type: v1alpha1.Thick},
@@ -66,7 +65,7 @@ func awaitClassFailed(t *T, class *v1alpha1.LocalStorageClass, text string) {
 
 // storageClassOf returns, unread, the StorageClass with the class's name.
 func storageClassOf(class *v1alpha1.LocalStorageClass) *storagev1.StorageClass {
-	return &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: class.Name}}
+	return &storagev1.StorageClass{Name: class.Name}
 }
 
 // awaitChosen waits until the class's StorageClass uses exactly these groups.

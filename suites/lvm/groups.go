@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,7 +28,7 @@ type groupOption = func(*v1alpha1.LVMVolumeGroup)
 func newGroup(t *T, node string, opts ...groupOption) *v1alpha1.LVMVolumeGroup {
 	name := t.Name("g")
 	return fixtures.Apply(&v1alpha1.LVMVolumeGroup{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Name: name,
 		Spec: v1alpha1.LVMVolumeGroupSpec{
 			Type: v1alpha1.GroupTypeLocal, Local: v1alpha1.LocalSpec{NodeName: node}, ActualVGNameOnTheNode: name,
 			FileDevices: []v1alpha1.FileDevice{{Name: "d0", Directory: path.Join(deploy.DataDir, "checks", name), Size: resource.MustParse("1Gi")}},
@@ -121,10 +120,8 @@ func reimport(t *T, old *corev1.PersistentVolume) *corev1.PersistentVolumeClaim 
 	claim := pvc.New(t, "", pvc.WithSize(*old.Spec.Capacity.Storage()))
 	claim.Spec.VolumeName = name
 	t.Create(&corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{
-			Name: name, Labels: map[string]string{owned.ProvisionedLabel: "true"},
-			Annotations: map[string]string{storagehelpers.AnnDynamicallyProvisioned: params.DriverName},
-		},
+		Name: name, Labels: map[string]string{owned.ProvisionedLabel: "true"},
+		Annotations: map[string]string{storagehelpers.AnnDynamicallyProvisioned: params.DriverName},
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity: old.Spec.Capacity, AccessModes: old.Spec.AccessModes, NodeAffinity: old.Spec.NodeAffinity,
 			PersistentVolumeSource: old.Spec.PersistentVolumeSource, PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimRetain,

@@ -11,7 +11,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -147,7 +146,7 @@ func thinPoolFault(status v1alpha1.LVMVolumeGroupStatus) string {
 
 func defaultGroup(worker string, size resource.Quantity) *v1alpha1.LVMVolumeGroup {
 	return &v1alpha1.LVMVolumeGroup{
-		ObjectMeta: metav1.ObjectMeta{Name: worker, Labels: map[string]string{defaultGroupLabel: "true"}},
+		Name: worker, Labels: map[string]string{defaultGroupLabel: "true"},
 		Spec: v1alpha1.LVMVolumeGroupSpec{
 			Type: v1alpha1.GroupTypeLocal, Local: v1alpha1.LocalSpec{NodeName: worker}, ActualVGNameOnTheNode: "plimsoll",
 			FileDevices: []v1alpha1.FileDevice{{Name: "disk", Directory: deploy.DataDir + "/default", Size: size}},
@@ -161,7 +160,7 @@ func defaultClass(kind config.LVMType) *v1alpha1.LocalStorageClass {
 		groups.Thin = &v1alpha1.ThinChoice{PoolName: defaultPool}
 	}
 	return &v1alpha1.LocalStorageClass{
-		ObjectMeta: metav1.ObjectMeta{Name: ClassName},
+		Name: ClassName,
 		Spec: v1alpha1.LocalStorageClassSpec{
 			ReclaimPolicy: corev1.PersistentVolumeReclaimDelete, VolumeBindingMode: storagev1.VolumeBindingWaitForFirstConsumer,
 			LVM: v1alpha1.LVMSpec{Type: v1alpha1.VolumeType(kind), LVMVolumeGroups: []v1alpha1.GroupChoice{groups}},

@@ -3,7 +3,6 @@ package lvm
 import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plimsoll/plimsoll/driver/params"
 	"github.com/plimsoll/plimsoll/feature"
@@ -22,13 +21,13 @@ func lvmSnapshotChecks() []Check {
 			_, class := classInNewGroup(t)
 			source := pvc.CreateBound(t, class)
 			text := files.Seed(t, source, lvmFile)
-			taken := &snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: *snapshots.CreateReady(t, source).Status.BoundVolumeSnapshotContentName}}
+			taken := &snapshotv1.VolumeSnapshotContent{Name: *snapshots.CreateReady(t, source).Status.BoundVolumeSnapshotContentName}
 			t.Get(taken)
 			name := t.Name("imported")
-			snapshot := &snapshotv1.VolumeSnapshot{ObjectMeta: metav1.ObjectMeta{Name: name}}
+			snapshot := &snapshotv1.VolumeSnapshot{Name: name}
 			snapshot.Spec.Source.VolumeSnapshotContentName = &name
 
-			t.Create(&snapshotv1.VolumeSnapshotContent{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: snapshotv1.VolumeSnapshotContentSpec{
+			t.Create(&snapshotv1.VolumeSnapshotContent{Name: name, Spec: snapshotv1.VolumeSnapshotContentSpec{
 				Driver: params.DriverName, DeletionPolicy: snapshotv1.VolumeSnapshotContentRetain,
 				Source:            snapshotv1.VolumeSnapshotContentSource{SnapshotHandle: taken.Status.SnapshotHandle},
 				VolumeSnapshotRef: corev1.ObjectReference{Namespace: t.Namespace, Name: name},
