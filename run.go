@@ -3,6 +3,7 @@ package plimsoll
 import (
 	"context"
 
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -24,9 +25,9 @@ func Run(ctx context.Context, o Options) (*reports.Results, error) {
 		}
 		recorder.describe(s)
 		r := s.runner(recorder.add)
-		r.Required, r.Wrap, r.KnownFailures = j.required, j.Wrap, map[string]string{}
+		r.Required, r.Wrap, r.KnownFailures = j.required, j.Wrap, map[string]driverfile.ExpectedFailure{}
 		for _, known := range j.driver.file().ExpectedFailures {
-			r.KnownFailures[known.ID] = known.Reason
+			r.KnownFailures[known.ID] = known
 		}
 		defer recorder.setCapabilities(s.Cluster, j.items(s.limits))
 		return r.RunAll(ctx, j.selected(s.limits))

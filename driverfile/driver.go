@@ -100,6 +100,8 @@ type Workload struct {
 // ExpectedFailure is a check that the driver is known to fail.
 type ExpectedFailure struct {
 	ID, Reason string
+	// MayPass is for a fault that does not always show.
+	MayPass bool
 	// Place is FILE:LINE, for a message about an ID that no check has.
 	Place string
 }

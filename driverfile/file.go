@@ -33,7 +33,7 @@ type driverFile struct {
 	MountOption                                 string            `format:"mountOption"`
 	SpareDevice                                 resource.Quantity `range:"16Mi to 1Ti" or:"0"`
 	SnapshotController, DistributedSnapshotting bool
-	ExpectedFailures                            []yamlfile.Located[struct{ ID, Reason string }] `items:"500"`
+	ExpectedFailures                            []yamlfile.Located[expectedFailure] `items:"500"`
 }
 
 // Tolerates keeps a slip in one of Plimsoll's own keys from passing for a key that upstream ignores.
@@ -126,4 +126,9 @@ var formats = map[string]yamlfile.Format{
 	"driverName":  {Want: "a name with no spaces, such as csi.example.com", Valid: regexp.MustCompile(`^\S+$`).MatchString},
 	"mountOption": {Want: "one mount option, such as noatime", Valid: regexp.MustCompile(`^[\w.=:/-]+$`).MatchString},
 	"objectName":  {Want: "a Kubernetes name, in lower case", Valid: func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }},
+}
+
+type expectedFailure struct {
+	ID, Reason string
+	MayPass    bool
 }

@@ -156,7 +156,7 @@ func (l *loader) settleSettings() {
 		}
 	}
 	for _, item := range f.ExpectedFailures {
-		failure := ExpectedFailure{item.Value.ID, item.Value.Reason, item.Place()}
+		failure := ExpectedFailure{item.Value.ID, item.Value.Reason, item.Value.MayPass, item.Place()}
 		if failure.ID == "" || failure.Reason == "" {
 			l.Refuse(item.Node, "an expected failure needs both an ID and a Reason")
 		} else if slices.ContainsFunc(l.ExpectedFailures, func(other ExpectedFailure) bool { return other.ID == failure.ID }) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
@@ -18,8 +19,8 @@ type Runner struct {
 	Limits Limits
 	// Required are the profiles that must test the driver.
 	Required []reports.Profile
-	// KnownFailures gives, by id, the reason that a check is expected to fail.
-	KnownFailures map[string]string
+	// KnownFailures has, by id, the checks that are expected to fail.
+	KnownFailures map[string]driverfile.ExpectedFailure
 	Display       *progress.Display
 	// Wrap, if set, is called in place of each item.
 	Wrap Wrapper
@@ -122,12 +123,12 @@ func (r *Runner) report(item Item, run func() Outcome) {
 
 // applyKnownFailures excuses a listed failure. A listed check that passes fails, so that the list cannot go stale.
 func (r *Runner) applyKnownFailures(outcome reports.Check) reports.Check {
-	switch why, known := r.KnownFailures[outcome.ID]; {
+	switch entry, known := r.KnownFailures[outcome.ID]; {
 	case known && outcome.Status == reports.Failed:
-		outcome.KnownFailure = why
-	case known && outcome.Status == reports.Passed:
+		outcome.KnownFailure = entry.Reason
+	case known && outcome.Status == reports.Passed && !entry.MayPass:
 		outcome.Status = reports.Failed
-		outcome.Reason = fmt.Sprintf("it passed, but the driver file expects it to fail (%s): take it off that list", why)
+		outcome.Reason = fmt.Sprintf("it passed, but the driver file expects it to fail (%s): take it off that list", entry.Reason)
 	}
 	return outcome
 }

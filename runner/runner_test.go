@@ -3,11 +3,12 @@ package runner
 import (
 	"testing"
 
+	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
 func TestKnownFailures(t *testing.T) {
-	runner := Runner{KnownFailures: map[string]string{"listed": "a known bug"}}
+	runner := Runner{KnownFailures: map[string]driverfile.ExpectedFailure{"listed": {Reason: "a known bug"}, "racy": {Reason: "a race", MayPass: true}}}
 	for _, c := range []struct {
 		id            string
 		ended, status reports.Status
@@ -18,6 +19,8 @@ func TestKnownFailures(t *testing.T) {
 		{"listed", reports.Interrupted, reports.Interrupted, false},
 		{"listed", reports.Skipped, reports.Skipped, false},
 		{"listed", reports.Unsupported, reports.Unsupported, false},
+		{"racy", reports.Failed, reports.Failed, true},
+		{"racy", reports.Passed, reports.Passed, false},
 		{"other", reports.Failed, reports.Failed, false},
 		{"other", reports.Passed, reports.Passed, false},
 	} {

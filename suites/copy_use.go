@@ -23,6 +23,10 @@ func copyUseChecks(c copier) []Check {
 		Run: func(t *T) {
 			class := storageclass.Create(t)
 			source := pvc.CreateBound(t, class)
+			// Some drivers give the size of their whole pool as each volume's.
+			if capacity := source.Status.Capacity.Storage(); !t.Has(feature.SizedFilesystem) && capacity.Value() > 16*t.ClaimSize.Value() {
+				t.Unsupportedf("the driver gives a claim of %s a capacity of %s, and may have no more", new(t.ClaimSize), capacity)
+			}
 			writer := podOn(t, source)
 			data, size, g := files.Put(t, writer), files.Size(t, writer), growthOf(t, source)
 			stopUsing(t, writer, source)

@@ -29,7 +29,6 @@ DriverInfo:
   Capabilities:
     attach: true
     block: true
-    # Growth changes only the recorded size. A raw block device stays as it was made.
     controllerExpansion: true
     nodeExpansion: true
     exec: true
@@ -44,3 +43,11 @@ DriverInfo:
     topology: true
     # The figures are those of the node's filesystem.
     volumeStats: true
+# Faults of v1.17.1. Each may pass, so that a file which builds on this one can test a later version.
+ExpectedFailures:
+  - {ID: volume-size-decimal-block, MayPass: true, Reason: A raw block volume's size is rounded down to a whole MiB.}
+  - {ID: expansion-grow-block, MayPass: true, Reason: Expansion changes only the recorded size of a raw block volume.}
+  - {ID: topology-allowed-impossible, MayPass: true, Reason: CreateVolume ignores the requisite topology.}
+  - {ID: snapshot-restore-metadata, MayPass: true, Reason: A snapshot is a tar file that does not keep holes.}
+  - {ID: snapshot-under-writes, MayPass: true, Reason: A snapshot is copied while the volume is being written to.}
+  - {ID: snapshot-under-writes-block, MayPass: true, Reason: A snapshot is copied while the volume is being written to.}
