@@ -23,7 +23,11 @@ func example(t *testing.T, name string) *driverfile.Driver {
 
 func TestHostPathIsCompleteAndValid(t *testing.T) {
 	d := driverfile.HostPath()
-	same(t, example(t, "hostpath/driver.yaml"), d)
+	onDisk := example(t, "hostpath/driver.yaml")
+	for i, failure := range onDisk.ExpectedFailures {
+		onDisk.ExpectedFailures[i].Place = strings.TrimPrefix(failure.Place, "../examples/")
+	}
+	same(t, onDisk, d)
 	same(t, nil, d.Installable())
 	same(t, []driverfile.Workload{{Kind: "StatefulSet", Namespace: "plimsoll-hostpath", Name: "hostpath"}}, d.Wait)
 	used := sets.New[string]()
