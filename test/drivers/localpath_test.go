@@ -44,7 +44,7 @@ func TestLocalPath(t *testing.T) {
 	})
 	t.Run("probe", func(t *testing.T) {
 		text := must(plimsoll.Probe(t.Context(), c.asExisting(t, plimsoll.Options{StorageClass: "local-path"})))(t)
-		expectProbed(t, text, "1Mi", feature.MultiplePods, feature.ReadWriteOncePod, feature.Topology)
+		expectProbed(t, text, "1Mi", feature.Exec, feature.MultiplePods, feature.ReadWriteOncePod, feature.Topology)
 	})
 }
 
