@@ -1,7 +1,7 @@
 package suites
 
 import (
-	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -61,15 +61,15 @@ func attributesChecks() []Check {
 		Features:      features{feature.VolumeAttributes},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			claim, bad := newClaim(t), createAttributesClass(t, func(class *storagev1.VolumeAttributesClass) {
+			claim := newClaim(t)
+
+			bad := requestAttributes(t, claim, func(class *storagev1.VolumeAttributesClass) {
 				class.Parameters = map[string]string{"plimsollUnknownParameter": "true"}
 			})
 
-			t.Patch(claim, func() { withAttributes(bad.Name)(claim) })
-
-			answer := t.AwaitEventWhere(claim, "the resizer's answer", func(e *corev1.Event) bool {
-				// The resizer gives the same reason while the class is not yet in its cache.
-				uncached := e.Message == fmt.Sprintf("VAC %q does not exist.", bad.Name)
+			answer := t.AwaitEventWhere(claim, "the driver's answer for "+bad, func(e *corev1.Event) bool {
+				// The resizer gives the same reason for a class that is not yet in its cache.
+				uncached := strings.HasPrefix(e.Message, "VAC ") && strings.HasSuffix(e.Message, " does not exist.")
 				return e.Reason == "VolumeModifyFailed" && !uncached || e.Reason == "VolumeModifySuccessful"
 			}).Object
 			t.Expect(answer.Type == corev1.EventTypeWarning, "the unknown parameter to be refused", "%s", answer.Message)
@@ -133,9 +133,25 @@ func withAttributes(class string) pvc.Option {
 
 // modify gives the claim a new copy of the driver's class, and waits until its volume has that.
 func modify(t *T, claim *corev1.PersistentVolumeClaim) {
-	class := createAttributesClass(t).Name
-	t.Patch(claim, func() { withAttributes(class)(claim) })
-	awaitAttributes(t, claim, class)
+	awaitAttributes(t, claim, requestAttributes(t, claim))
+}
+
+// requestAttributes gives the claim a new class, and returns its name once the resizer has turned to the driver. The resizer
+// leaves a claim Pending if the class is not yet in its cache, and looks again only when the claim names another. So there are two alike.
+func requestAttributes(t *T, claim *corev1.PersistentVolumeClaim, opts ...func(*storagev1.VolumeAttributesClass)) string {
+	classes := [2]string{createAttributesClass(t, opts...).Name, createAttributesClass(t, opts...).Name}
+	for i := 0; ; i++ {
+		class := classes[i%len(classes)]
+		t.Patch(claim, func() { withAttributes(class)(claim) })
+		var status corev1.ModifyVolumeStatus
+		t.During(fixtures.Provisioning, claim).Await(claim, "to be seen by the resizer with "+class, func() bool {
+			status = ptr.Deref(claim.Status.ModifyVolumeStatus, corev1.ModifyVolumeStatus{})
+			return status.TargetVolumeAttributesClassName == class || ptr.Deref(claim.Status.CurrentVolumeAttributesClassName, "") == class
+		})
+		if status.Status != corev1.PersistentVolumeClaimModifyVolumePending {
+			return class
+		}
+	}
 }
 
 func awaitAttributes(t *T, claim *corev1.PersistentVolumeClaim, class string) {
