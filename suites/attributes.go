@@ -68,9 +68,7 @@ func attributesChecks() []Check {
 			})
 
 			answer := t.AwaitEventWhere(claim, "the driver's answer for "+bad, func(e *corev1.Event) bool {
-				// The resizer gives the same reason for a class that is not yet in its cache.
-				uncached := strings.HasPrefix(e.Message, "VAC ") && strings.HasSuffix(e.Message, " does not exist.")
-				return e.Reason == "VolumeModifyFailed" && !uncached || e.Reason == "VolumeModifySuccessful"
+				return e.Reason == "VolumeModifyFailed" && !isUncached(e) || e.Reason == "VolumeModifySuccessful"
 			}).Object
 			t.Expect(answer.Type == corev1.EventTypeWarning, "the unknown parameter to be refused", "%s", answer.Message)
 			modify(t.Involving(fixtures.Modifying), claim)
@@ -136,22 +134,24 @@ func modify(t *T, claim *corev1.PersistentVolumeClaim) {
 	awaitAttributes(t, claim, requestAttributes(t, claim))
 }
 
-// requestAttributes gives the claim a new class, and returns its name once the resizer has turned to the driver. The resizer
-// leaves a claim Pending if the class is not yet in its cache, and looks again only when the claim names another. So there are two alike.
+// requestAttributes gives the claim a new class, and returns its name once the resizer has turned to the driver. The resizer leaves a
+// claim Pending if the class is not yet in its cache, and looks again only when the claim names another. So one alike is kept ready.
 func requestAttributes(t *T, claim *corev1.PersistentVolumeClaim, opts ...func(*storagev1.VolumeAttributesClass)) string {
-	classes := [2]string{createAttributesClass(t, opts...).Name, createAttributesClass(t, opts...).Name}
-	for i := 0; ; i++ {
-		class := classes[i%len(classes)]
+	for class := createAttributesClass(t, opts...).Name; ; {
+		spare := createAttributesClass(t, opts...).Name
 		t.Patch(claim, func() { withAttributes(class)(claim) })
-		var status corev1.ModifyVolumeStatus
-		t.During(fixtures.Provisioning, claim).Await(claim, "to be seen by the resizer with "+class, func() bool {
-			status = ptr.Deref(claim.Status.ModifyVolumeStatus, corev1.ModifyVolumeStatus{})
-			return status.TargetVolumeAttributesClassName == class || ptr.Deref(claim.Status.CurrentVolumeAttributesClassName, "") == class
-		})
-		if status.Status != corev1.PersistentVolumeClaimModifyVolumePending {
+		answer := t.During(fixtures.Provisioning, claim).AwaitEventWhere(claim, "the resizer's word of "+class, func(e *corev1.Event) bool {
+			return strings.HasSuffix(e.Message, " with vac "+class) || isUncached(e) && strings.Contains(e.Message, `"`+class+`"`)
+		}).Object
+		if !isUncached(answer) {
 			return class
 		}
+		class = spare
 	}
+}
+
+func isUncached(e *corev1.Event) bool {
+	return strings.HasPrefix(e.Message, "VAC ") && strings.HasSuffix(e.Message, " does not exist.")
 }
 
 func awaitAttributes(t *T, claim *corev1.PersistentVolumeClaim, class string) {
