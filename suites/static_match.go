@@ -86,6 +86,8 @@ func staticMatchChecks() []Check {
 		Run: func(t *T) {
 			class := storageclass.CreateAndSync(t, storageclass.Immediate)
 			volume := pv.CreateAvailable(t, class)
+			// The controller caches a volume's phase after it has written it, and before it turns to the next volume.
+			pv.CreateAvailable(t, t.Name("class"))
 
 			claim := pvc.Create(t, class)
 
