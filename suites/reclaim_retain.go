@@ -4,7 +4,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plimsoll/plimsoll/fixtures"
-	"github.com/plimsoll/plimsoll/fixtures/files"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
@@ -20,9 +19,8 @@ func reclaimRetainChecks() []Check {
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
 			claim := pvc.CreateBound(t, storageclass.Create(t, storageclass.Retain))
-			writer := podOn(t, claim)
-			volume, data := pv.Of(t, claim), files.Put(t, writer)
-			release(t, writer, claim)
+			volume := pv.Of(t, claim)
+			data, writer := seedWithWriter(t, claim)
 
 			releaseVolume(t, claim, volume)
 
@@ -59,9 +57,8 @@ func reclaimRetainChecks() []Check {
 		Run: func(t *T) {
 			class := storageclass.Create(t, storageclass.Retain)
 			first := pvc.CreateBound(t, class)
-			writer := podOn(t, first)
-			volume, data := pv.Of(t, first), files.Put(t, writer)
-			release(t, writer, first)
+			volume := pv.Of(t, first)
+			data, writer := seedWithWriter(t, first)
 
 			releaseVolume(t, first, volume)
 			makeAvailable(t, volume, func() { volume.Spec.ClaimRef.UID = "" })

@@ -25,10 +25,16 @@ func podOn(t *T, claim *corev1.PersistentVolumeClaim, opts ...pods.Option) *core
 
 // seed puts data on the claim, and releases its volume.
 func seed(t *T, claim *corev1.PersistentVolumeClaim) files.Data {
+	data, _ := seedWithWriter(t, claim)
+	return data
+}
+
+// seedWithWriter also returns the deleted pod, for a check that hands the volume to another claim on the same node.
+func seedWithWriter(t *T, claim *corev1.PersistentVolumeClaim) (files.Data, *corev1.Pod) {
 	pod := podOn(t, claim)
 	data := files.Put(t, pod)
 	release(t, pod, claim)
-	return data
+	return data, pod
 }
 
 // stopUsing deletes the claim's only pod, and waits until the volume is detached.
