@@ -49,7 +49,7 @@ func groupSnapshotChecks() []Check {
 			group := snapshots.CreateGroup(t)
 
 			t.During(fixtures.GroupSnapshotting, group).Await(group, "to be ready, or refused", func() bool {
-				return group.Status != nil && (ptr.Deref(group.Status.ReadyToUse, false) || group.Status.Error != nil)
+				return group.Status != nil && (ptr.Deref(group.Status.ReadyToUse, false) || snapshots.IsRefusal(group.Status.Error))
 			})
 			across.stop(t, writer)
 			across.expectOneMoment(t, restoreGroup(t, snapshots.AwaitMembers(t, group, claims...), writer, claims))

@@ -73,9 +73,9 @@ func snapshotLifeChecks() []Check {
 			snapshots.Delete(t, snapshot)
 
 			imported := snapshots.Import(t, content, snapshotv1.VolumeSnapshotContentRetain)
-			t.Await(imported, "to be refused, or taken on trust", func() bool { return snapshots.IsAnswered(imported) })
 			// With no ListSnapshots to ask, the snapshotter calls any handle ready.
-			if snapshots.IsReady(imported) {
+			if snapshots.AwaitAnswer(t, imported) {
+				snapshots.AwaitReady(t, imported)
 				claim := pvc.Create(t, pvc.ClassName(source), pvc.RestoreOf(imported), near(t, pv.Of(t, source)))
 				t.Expect(awaitRefusal(t, claim) != "", "a restore of the deleted snapshot to be refused", "it provisioned")
 			}

@@ -35,7 +35,7 @@ func snapshotMomentChecks() []Check {
 
 			t.Create(snapshot)
 
-			t.Await(snapshot, "to be ready, or refused", func() bool { return snapshots.IsAnswered(snapshot) })
+			snapshots.AwaitAnswer(t, snapshot)
 			ends.stop(t, writer)
 			snapshots.AwaitReady(t, snapshot)
 			ends.expectOneMoment(t, podOn(t, pvc.CreateBound(t, pvc.ClassName(source), pvc.RestoreOf(snapshot))))

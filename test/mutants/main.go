@@ -100,8 +100,10 @@ func (l *laboratory) run(ctx context.Context, only string, whole map[string]blam
 	return errors.Join(err, ctx.Err())
 }
 
-// needsWholeCluster is true of the mutants whose checks fill a node, or that end the driver's process.
-func (m mutant) needsWholeCluster() bool { return m.faults == "low-limit" || m.faults == "crashes" }
+// needsWholeCluster is true of the mutants whose checks fill a node or time a deletion, or that end the driver's process.
+func (m mutant) needsWholeCluster() bool {
+	return slices.Contains([]string{"low-limit", "slow-create-leaks", "crashes"}, m.faults)
+}
 
 // try runs the checks in focus against the faults, and prints what judge makes of the results.
 func (l *laboratory) try(ctx context.Context, name, faults, focus string, judge func(*reports.Results) []string) error {
