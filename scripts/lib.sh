@@ -48,8 +48,8 @@ remove_scratch() {
 	rm -rf "$work"
 }
 
-# Unless PLIMSOLL_VM=1 asks for the virtual machine, a kernel with thin provisioning will do.
+# Unless PLIMSOLL_VM=1 or PLIMSOLL_VM_SUITE asks for the virtual machine, a kernel with thin provisioning will do.
 use_host_device_mapper() {
-	[[ ${PLIMSOLL_VM:-} != 1 && -e /dev/mapper/control ]] || return 1
+	[[ ${PLIMSOLL_VM:-} != 1 && -z ${PLIMSOLL_VM_SUITE:-} && -e /dev/mapper/control ]] || return 1
 	[[ -d /sys/module/dm_thin_pool ]] || modinfo dm_thin_pool &>/dev/null
 }

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: rootfs.sh SUITE SOURCES.LIST DIR
+# Usage: rootfs.sh SUITE HOST_SUITE SOURCES.LIST DIR
 #
 # Run as root by disk.sh. Writes vmlinuz, initrd and root.raw into DIR. Any change to this file
 # builds the disk again, so what can wait until boot belongs in guest/init.sh.
 set -euo pipefail
-suite=$1 sources=$2 dir=$3
+suite=$1 host_suite=$2 sources=$3 dir=$4
 root=$dir/root
 trap 'rm -rf --one-file-system "$root"' EXIT
 
@@ -18,9 +18,15 @@ first_available() {
 	done
 }
 
-packages=(
-	"$(first_available linux-image-6.12-cloud-amd64 linux-image-cloud-amd64 linux-image-virtual)"
-	"$(first_available docker-cli docker.io)"
+# The host's lists say nothing of another release. These are the names from Debian 13 on.
+packages=(linux-image-cloud-amd64 docker-cli)
+if [[ $suite == "$host_suite" ]]; then
+	packages=(
+		"$(first_available linux-image-6.12-cloud-amd64 linux-image-cloud-amd64 linux-image-virtual)"
+		"$(first_available docker-cli docker.io)"
+	)
+fi
+packages+=(
 	initramfs-tools systemd-sysv udev dbus kmod procps iproute2 iptables busybox
 	docker.io lvm2 thin-provisioning-tools xfsprogs e2fsprogs
 )

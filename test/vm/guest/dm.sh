@@ -7,6 +7,7 @@ cd "$(dirname "$0")" || exit 2
 . ./devices.sh
 
 modprobe -a loop dm_thin_pool || exit 2
+echo "$(lvm version 2>/dev/null | head -n 1 | tr -s ' '), thin tools $(thin_dump --version)"
 before=$(devices)
 status=0
 mapfile -t binaries < <(find . -name '*.test' -type f | sort)
