@@ -99,6 +99,17 @@ func (b tab) expect(expression, want string) {
 	}
 }
 
+// await is expect for what the browser does in its own time.
+func (b tab) await(expression, want string) {
+	b.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+		if b.eval(expression) == want {
+			return
+		}
+	}
+	b.Fatalf("%s is still %q, want %q", expression, b.eval(expression), want)
+}
+
 func rendered(t *testing.T, runs ...*Results) string {
 	dir := t.TempDir()
 	must(t, Render(dir, runs))

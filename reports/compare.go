@@ -44,6 +44,8 @@ const (
 
 func (f finding) alarm() bool { return f == regressed || f == moreTimeouts }
 
+func (f finding) judged() bool { return f.alarm() || f == improved || f == withinNoise }
+
 // seriesChange has a zero Series for a run that lacks it.
 type seriesChange struct {
 	name          string
@@ -73,7 +75,7 @@ func Compare(before, after *Results) *Comparison {
 			c.series = append(c.series, seriesChange{name: either.name(), before: before, after: after, p: math.NaN()})
 		}
 	})
-	c.judge()
+	judge(c.series)
 	return c
 }
 
@@ -123,11 +125,12 @@ func (c *Comparison) inconclusive() string {
 	return ""
 }
 
-func (c *Comparison) judge() {
+// judge gives each series its finding. They are one family of tests.
+func judge(series []seriesChange) {
 	var judged []*seriesChange
 	var least []float64
-	for i := range c.series {
-		s := &c.series[i]
+	for i := range series {
+		s := &series[i]
 		if s.test(); s.finding == tooFew {
 			judged, least = append(judged, s), append(least, stats.SmallestP(len(s.before.draws()), len(s.after.draws())))
 		}
@@ -143,9 +146,7 @@ func (c *Comparison) judge() {
 	for _, s := range judged {
 		significant := s.finding == withinNoise && s.p <= alpha
 		if s.beyondAllowance() && (significant || s.gross()) {
-			if s.finding = improved; s.worse() {
-				s.finding = regressed
-			}
+			s.finding = s.direction()
 		}
 	}
 }
@@ -203,7 +204,13 @@ func (s *seriesChange) timesOutMore() bool {
 
 func (s *seriesChange) rose() bool { return s.after.estimate().Value > s.before.estimate().Value }
 
-func (s *seriesChange) worse() bool { return s.rose() != s.after.Unit.higherIsBetter() }
+// direction is the finding on a change that is real.
+func (s *seriesChange) direction() finding {
+	if s.rose() == s.after.Unit.higherIsBetter() {
+		return improved
+	}
+	return regressed
+}
 
 func (s *seriesChange) beyondAllowance() bool {
 	g, before, after := s.after.gate(), s.before.estimate().Value, s.after.estimate().Value
@@ -212,4 +219,18 @@ func (s *seriesChange) beyondAllowance() bool {
 		return false // Both are where the model puts most samples, so the gap is the luck of timing.
 	}
 	return high > low*g.factor*s.drift() && high-low > g.floor
+}
+
+// notable reports whether a series that was not judged should still be seen. One with no allowance must have doubled or halved.
+func (s *seriesChange) notable() bool {
+	before, after := s.before.estimate().Value, s.after.estimate().Value
+	switch {
+	case s.finding == onlyBefore || s.finding == onlyAfter:
+		return false
+	case s.finding == untrusted || s.before.Timeouts != s.after.Timeouts:
+		return true
+	case s.finding == tooFew:
+		return s.beyondAllowance()
+	}
+	return max(before, after) > 2*min(before, after)
 }

@@ -17,10 +17,13 @@ type comparisonView struct {
 	Word    string
 	Verdict Verdict
 	Why     string
+	Leads   []lead
 	Runs    []fact
 	Notes   []string
 	Tables  []table
-	Method  string
+	// Rest is the series that only a page has room for.
+	Rest   table
+	Method string
 }
 
 // Text writes the comparison for a terminal.
@@ -29,6 +32,12 @@ func (c *Comparison) Text(w io.Writer) error {
 	var b strings.Builder
 	for _, run := range v.Runs {
 		fmt.Fprintf(&b, "%s: %s\n", run.Name, run.Value)
+	}
+	if len(v.Leads) > 0 {
+		b.WriteString("\n")
+	}
+	for _, l := range v.Leads {
+		b.WriteString(around("[", l.Badge, "] ") + l.Text + "\n")
 	}
 	for _, t := range v.Tables {
 		b.WriteString(t.text())
@@ -44,6 +53,9 @@ func (c *Comparison) Markdown(w io.Writer) error {
 	v := c.view()
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Plimsoll comparison\n\n**%s:** %s.\n\n", v.Word, v.Why)
+	for _, l := range v.Leads {
+		b.WriteString("- " + around("**", escapeMarkdown(l.Badge), ":** ") + escapeMarkdown(l.Text) + "\n")
+	}
 	for _, run := range v.Runs {
 		fmt.Fprintf(&b, "- **%s:** %s\n", run.Name, escapeMarkdown(run.Value))
 	}
@@ -67,25 +79,24 @@ func (c *Comparison) view() comparisonView {
 	}
 	v := comparisonView{Runs: []fact{{"Old", describe(c.before)}, {"New", describe(c.after)}}}
 	v.Word, v.Verdict, v.Why = c.conclusion()
+	v.Leads = c.leads()
+	if line := c.coverage(); line != "" {
+		v.Notes = append(v.Notes, line)
+	}
 	environment := c.environmentTable()
 	if len(environment.Rows) > 0 {
 		v.Notes = append(v.Notes, "The two environments differ, and that alone may explain a change.")
-	}
-	if n := c.count(tooFew); n > 0 {
-		note := fmt.Sprintf("There were too few samples to test %d of the series.", n)
-		if !c.before.Full || !c.after.Full {
-			note += " Use --full for both runs."
-		}
-		v.Notes = append(v.Notes, note)
 	}
 	if n := c.count(onlyBefore); n > 0 {
 		v.Notes = append(v.Notes, fmt.Sprintf("The new run did not measure %d of the old run's series.", n))
 	}
 	v.Tables = []table{
-		environment, c.verdictTable(), c.checkTable(), c.capabilityTable(),
-		c.seriesTable("Benchmarks", func(f finding) bool { return f != notJudged }),
-		c.seriesTable("Series shown but not judged", func(f finding) bool { return f == notJudged }),
+		c.seriesTable("Series that were judged", func(s *seriesChange) bool { return s.finding.judged() }),
+		c.checkTable(), c.verdictTable(), c.capabilityTable(),
+		c.seriesTable("Not judged, but worth a look", func(s *seriesChange) bool { return !s.finding.judged() && s.notable() }),
+		environment,
 	}
+	v.Rest = c.seriesTable("The other series", func(s *seriesChange) bool { return !s.finding.judged() && !s.notable() })
 	if len(c.series) > 0 {
 		v.Method = "Figures are medians or rates. A series has regressed when it is worse by more than the allowance for\n" +
 			"noise between runs, and either p is at most 0.05 or the two runs' samples lie far apart.\n" +
@@ -105,9 +116,8 @@ func (c *Comparison) conclusion() (word string, verdict Verdict, why string) {
 	case 2:
 		return "Inconclusive", VerdictPartial, c.inconclusive()
 	}
-	failures := slices.DeleteFunc(slices.Clone(c.checks), func(c checkChange) bool { return !c.newFailure() })
 	return "Regressed", VerdictFailed, fmt.Sprintf("%s, %d series worse beyond noise, %d with more timeouts",
-		plural(len(failures), "new failure"), c.count(regressed), c.count(moreTimeouts))
+		plural(len(c.newFailures()), "new failure"), c.count(regressed), c.count(moreTimeouts))
 }
 
 // newTable heads the two runs' columns with their drivers, when those differ.
@@ -180,14 +190,15 @@ func (c Check) standing() string {
 	return string(c.Status)
 }
 
-func (c *Comparison) seriesTable(title string, include func(finding) bool) table {
-	t := c.newTable(title, "Series", "Change", "95% CI", "p", "n", "Finding")
+func (c *Comparison) seriesTable(title string, include func(*seriesChange) bool) table {
+	t := c.newTable(title, "Series", "Change", "95% CI", "p", "n")
+	t.Head = slices.Insert(t.Head, 1, "Finding") // A phone shows only the first columns.
 	tones := map[finding]Verdict{regressed: VerdictFailed, moreTimeouts: VerdictFailed, improved: VerdictPassed, untrusted: VerdictPartial}
 	for _, s := range c.series {
-		if include(s.finding) {
+		if include(&s) {
 			change, interval := s.change()
-			t.add(tones[s.finding], s.name, s.before.typical(), s.after.typical(), change, interval,
-				pValue(s.p), s.before.count()+" → "+s.after.count(), string(s.finding))
+			t.add(tones[s.finding], s.name, string(s.finding), s.before.typical(), s.after.typical(), change, interval,
+				pValue(s.p), s.before.count()+" → "+s.after.count())
 		}
 	}
 	return t.alarmsFirst()

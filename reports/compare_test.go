@@ -118,3 +118,29 @@ func TestCompare(t *testing.T) {
 		})
 	}
 }
+
+func TestAComparisonLeadsWithWhatItCouldJudge(t *testing.T) {
+	before, after := load(t, "testdata/version-1.json"), load(t, "testdata/version-1.json")
+	multiply(find(t, after, idleBound), 2)
+	multiply(find(t, after, "bench-bind-burst all-bound claims=100"), 3)
+	after.Environment.CPUs++
+	c := Compare(before, after)
+	var text, markdown, page strings.Builder
+	must(t, c.Text(&text))
+	must(t, c.Markdown(&markdown))
+	must(t, c.HTML(&page))
+	for _, out := range []string{text.String(), markdown.String()} {
+		rest := out
+		for _, want := range []string{"Claim to Bound (Immediate) went from 84.6 ms to 169 ms (+100%)", "Series that were judged", "worth a look", "claims=100", "CPUs"} {
+			var found bool
+			if _, rest, found = strings.Cut(rest, want); !found {
+				t.Fatalf("%q is missing or out of order in:\n%s", want, out)
+			}
+		}
+		contains(t, out, "Judged 3 of 72 series, which leaves 26 with too few samples and 43 only for information. Use --full")
+		if n := strings.Count(out, string(tooFew)); n != 2 {
+			t.Errorf("want %q in the summary and the one row that moved, got it %d times in:\n%s", tooFew, n, out)
+		}
+	}
+	contains(t, page.String(), "<summary>The other series (68)", "bench-lifecycle restore")
+}

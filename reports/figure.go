@@ -18,11 +18,14 @@ type measurement struct {
 
 // figure is a chart or a map of outcomes, with what it means for the reader.
 type figure struct {
-	Title, Meaning string
+	// ID is set where the page links to the figure.
+	ID, Title, Meaning string
 	chart.Chart
 	Map *outcomeMap
 	// Wide figures fill a row of the page, with their meaning beside them.
 	Wide bool
+	// headlines are the series in it that may be a headline.
+	headlines seriesList
 }
 
 // measurements has an entry for every benchmark with series, known or not.
@@ -45,6 +48,7 @@ func (r *Results) measurements() []measurement {
 			all[i].Doubts = append(all[i].Doubts, brief(s.name()+" is invalid: "+s.Invalid))
 		}
 	}
+	headlines := r.headlines()
 	for i := range all {
 		m := &all[i]
 		m.Table = r.seriesTable(m.ID)
@@ -58,6 +62,7 @@ func (r *Results) measurements() []measurement {
 		if len(m.Figures) == 0 {
 			m.Figures = r.plainFigures(m.ID)
 		}
+		m.anchor(headlines)
 		if n := len(m.Figures); n%2 == 1 && m.ID == benchEvict {
 			m.Figures[n-1].Wide = true // The two curves belong side by side.
 		} else if n%2 == 1 {
@@ -65,6 +70,17 @@ func (r *Results) measurements() []measurement {
 		}
 	}
 	return slices.DeleteFunc(all, func(m measurement) bool { return len(m.Table.Rows) == 0 })
+}
+
+// anchor gives the figure that draws a headline's series the id that the headline links to.
+func (m *measurement) anchor(headlines []headline) {
+	for _, h := range headlines {
+		for i, f := range m.Figures {
+			if h.Series != nil && slices.ContainsFunc(f.headlines, func(s Series) bool { return s.key() == h.Series.key() }) {
+				m.Figures[i].ID = h.Target()
+			}
+		}
+	}
 }
 
 // plainFigures draws series that have no figure of their own, a chart for each unit.

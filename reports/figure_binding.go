@@ -2,61 +2,20 @@ package reports
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/plimsoll/plimsoll/reports/chart"
 )
 
 func (r *Results) bindFigures() []figure {
 	bound := r.series(benchBind, "bound")
-	figures := []figure{{
-		Title: "From a new claim to Bound",
+	return append([]figure{{
+		Title: "From a new claim to Bound", headlines: bound,
 		Chart: strips("Time", bound, labelled(LabelMode)),
 		Meaning: sentences(
 			around("On an idle cluster, half of Immediate claims have their volume within ", bound.where(LabelMode, modeImmediate).typical(), "."),
 			around("A claim that waits for its pod takes ", bound.where(LabelMode, modeLate).typical(), ", since the scheduler must choose a node first."),
 			stripKey),
-	}}
-	phases := r.series(benchBind, "node-selected", "provisioner-annotated", "volume-created", "bound", "pod-scheduled", "pod-running")
-	for _, mode := range slices.Sorted(slices.Values(phases.distinct(LabelMode))) {
-		if steps := phases.where(LabelMode, mode); len(steps) > 1 {
-			figures = append(figures, waterfall(mode, steps))
-		}
-	}
-	return figures
-}
-
-func waterfall(mode string, steps seriesList) figure {
-	// The phases are cumulative, and their order depends on the mode and the driver. The pod's follow the claim's,
-	// though they may come from other trials, whose median can be lower.
-	stage := func(s Series) int { return strings.Count(s.Metric, "pod-") }
-	slices.SortStableFunc(steps, func(a, b Series) int {
-		return cmp.Or(cmp.Compare(stage(a), stage(b)), cmp.Compare(a.estimate().Value, b.estimate().Value))
-	})
-	var rows []chart.Row
-	var reached, longest float64
-	var slowest string
-	for _, s := range steps {
-		at, colour := s.estimate().Value, chart.Second
-		if s.Metric == "volume-created" {
-			colour = chart.First
-		}
-		rows = append(rows, chart.Row{Label: words(s), Text: s.caption(), Spans: []chart.Span{{From: min(reached, at), To: at, Colour: colour}}})
-		if at-reached > longest && !notFinite(at) {
-			longest, slowest = at-reached, "“"+words(s)+"”: "+s.Unit.format(at-reached)
-		}
-		reached = max(reached, at)
-	}
-	meaning := sentences("Each bar ends at the median time from the claim's creation.", around("The longest wait is the one for ", slowest, "."))
-	if mode == modeLate {
-		meaning += " The scheduler looks for the finished binding once a second, so a faster driver may not start the pod any sooner."
-	}
-	return figure{
-		Title: brief(joinSet(": ", "Where the time goes", mode)), Meaning: meaning,
-		Chart: chart.Rows(chart.Axis{Title: axisTitle("Time since the claim was created", steps[0].Unit)}, rows,
-			chart.Key{Name: "Provisioning", Colour: chart.First}, chart.Key{Name: "Kubernetes and the pod's start", Colour: chart.Second}),
-	}
+	}}, r.waterfalls()...)
 }
 
 func (r *Results) burstFigures() []figure {
@@ -93,7 +52,7 @@ func (r *Results) zoneFigures() []figure {
 	}
 	reported := r.series(benchZone, "reported")
 	return []figure{{
-		Title: "Pods stuck in another zone than their volume",
+		Title: "Pods stuck in another zone than their volume", headlines: conflicts,
 		Chart: chart.Rows(chart.Axis{Title: "Share of pods, in %", Max: 100}, rows, legend...),
 		Meaning: sentences(
 			around("Immediate binding places the volume before the pod's zone is known, which stranded ", conflicts.where(LabelMode, modeImmediate).typical(), " of pods."),

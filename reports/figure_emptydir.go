@@ -32,7 +32,7 @@ func (r *Results) oomFigures() []figure {
 		Meaning: "Both kinds of volume raise a container's memory use. The kernel can drop a disk volume's cache when it needs room, " +
 			"but without swap it cannot drop shmem. That is the counter to watch.",
 	}, {
-		Title: "From the write to OOMKilled", Chart: strips("Time", killed, func(Series) string { return "OOMKilled is reported" }),
+		Title: "From the write to OOMKilled", headlines: killed, Chart: strips("Time", killed, func(Series) string { return "OOMKilled is reported" }),
 		Meaning: sentences(around("The pod's status shows the kill ", killed.typical(), " after the write starts."), stripKey),
 	}, {
 		Title: "How long an emptyDir outlives its pod", Chart: strips("Time", outlives, func(s Series) string { return cmp.Or(s.Labels[LabelMedium], "Until it is gone") }),
@@ -149,7 +149,7 @@ func (r *Results) evictFigures() []figure {
 	for _, s := range r.evictions() {
 		period := s.Labels[LabelPeriod]
 		figures = append(figures, figure{
-			Title: brief("From the write to eviction" + around(", with a stats period of ", period, "")),
+			Title: brief("From the write to eviction" + around(", with a stats period of ", period, "")), headlines: seriesList{s},
 			Chart: chart.Curves(chart.Axis{Title: axisTitle("Time since the write", s.Unit)}, chart.Axis{Title: "Evicted, in %", Max: 100}, distribution(s)),
 			Meaning: sentences("A disk sizeLimit is not a quota: the write succeeds, and the kubelet evicts the pod once it has noticed.",
 				"The median wait was "+s.typical()+around(", where the model predicts a mean of ", predicted(s), "")+".",

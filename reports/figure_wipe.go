@@ -62,7 +62,7 @@ func (r *Results) fillFigure(volume string, fills seriesList) figure {
 		ratios = r.fillRatios(onePass[0])
 	}
 	return figure{
-		Title: brief("Wipe speed" + around(": ", volume, " volume")),
+		Title: brief("Wipe speed" + around(": ", volume, " volume")), headlines: fills,
 		Chart: chart.Rows(axis, rows, chart.Key{Name: "The driver", Colour: chart.First}, chart.Key{Name: "Reference", Colour: chart.Reference}),
 		Meaning: sentences(around("One random pass runs at ", ratios, "."),
 			"The ceiling is the speed at which the device takes plain writes. Divide a volume's size by a bar to estimate its wipe."),

@@ -28,6 +28,9 @@ func (h headline) Value() string {
 	return h.Series.typical()
 }
 
+// Target is the id of the headline's own chart.
+func (h headline) Target() string { return "headline-" + h.Bench }
+
 // Support gives n and the confidence interval.
 func (h headline) Support() []string {
 	if h.Series == nil {
@@ -51,22 +54,22 @@ func (r *Results) headlines() []headline {
 		}
 	}
 	return []headline{
-		r.headline(benchBind, "Claim to Bound", bound.prefer(LabelMode, modeImmediate), byMode(bound)),
-		r.headline(benchZone, "Zone conflicts", conflict.prefer(LabelMode, modeImmediate), byMode(conflict)),
-		r.headline(benchOOM, "Write to OOM kill", r.series(benchOOM, "oom-killed"), func(Series) string {
+		r.headline(benchBind, "bound", bound.prefer(LabelMode, modeImmediate), byMode(bound)),
+		r.headline(benchZone, "conflict", conflict.prefer(LabelMode, modeImmediate), byMode(conflict)),
+		r.headline(benchOOM, "oom-killed", r.series(benchOOM, "oom-killed"), func(Series) string {
 			return "Memory emptyDir" + around("; ", r.series(benchOOM, "charged").typical(), " stays charged")
 		}),
-		r.headline(benchEvict, "Write to eviction", r.evictions(), func(s Series) string {
+		r.headline(benchEvict, "event", r.evictions(), func(s Series) string {
 			return "Disk emptyDir" + around("; kubelet stats period ", s.Labels[LabelPeriod], "")
 		}),
-		r.headline(benchWipe, "Wipe speed", r.largestFill(), func(s Series) string {
+		r.headline(benchWipe, "fill", r.largestFill(), func(s Series) string {
 			return "One random pass" + around(" over ", s.Labels[LabelSize], "") + around("; ", r.fillRatios(s), "")
 		}),
 	}
 }
 
-func (r *Results) headline(bench, title string, found seriesList, context func(Series) string) headline {
-	h := headline{Bench: bench, Title: title}
+func (r *Results) headline(bench, metric string, found seriesList, context func(Series) string) headline {
+	h := headline{Bench: bench, Title: seriesTitles[bench+" "+metric]}
 	if len(found) > 0 {
 		h.Series, h.Context = &found[0], brief(cmp.Or(found[0].flaw(), context(found[0])))
 	} else if c, ok := r.check(bench); ok && c.Status != Passed {

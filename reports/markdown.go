@@ -46,7 +46,7 @@ func writeMarkdown(w io.Writer, r *Results) error {
 	}
 	b.WriteString(around("\n", more, "\n"))
 	b.WriteString(r.headlineTable().markdown() + around("\n", r.caveat(), "\n"))
-	for _, t := range []table{r.doubtTable(), r.causeTable(), r.capabilityTable(), r.environmentTable()} {
+	for _, t := range []table{r.doubtTable(), r.unsupportedTable(), r.capabilityTable(), r.environmentTable()} {
 		b.WriteString(t.markdown())
 	}
 	_, err := io.WriteString(w, b.String())

@@ -39,19 +39,18 @@ func (r *Results) doubtTable() table {
 	return t
 }
 
-func (r *Results) causeTable() table {
+func (r *Results) unsupportedTable() table {
 	t := table{Title: "Unsupported, by cause", Head: []string{"Checks", "Cause"}}
-	for _, g := range r.byCause() {
+	for _, g := range r.byReason(Unsupported) {
 		t.add("", plural(len(g.Checks), "check"), g.Name)
 	}
 	return t
 }
 
 func (r *Results) capabilityTable() table {
-	t := table{Title: "Capabilities", Head: []string{"Capability", "Declared", "Observed"}}
-	tones := map[Observation]Verdict{Works: VerdictPassed, Broken: VerdictFailed}
+	t := table{Title: "Capabilities", Head: []string{"Capability", "Declared", "Observed", "Why"}}
 	for _, c := range r.Capabilities {
-		t.add(tones[c.Observed], c.Name, yesNo(c.Declared), string(c.Observed))
+		t.add(c.Observed.tone(), c.Name, yesNo(c.Declared), string(c.Observed), c.whyUntested())
 	}
 	return t
 }

@@ -12,7 +12,7 @@ const maxFailuresShown = 50
 // PrintSummary writes the closing summary of a run, which ends with its outcome.
 func PrintSummary(w io.Writer, r *Results) error {
 	var b strings.Builder
-	for _, t := range []table{r.verdictTable(), r.causeTable(), r.headlineTable(), r.doubtTable()} {
+	for _, t := range []table{r.verdictTable(), r.unsupportedTable(), r.headlineTable(), r.doubtTable()} {
 		t.Head = nil
 		b.WriteString(t.text())
 	}
@@ -44,16 +44,25 @@ func (r *Results) sentence() string {
 	return text + "."
 }
 
-// shownNotes is the run's notes, and one for each failure that kept other checks from their own point.
-func (r *Results) shownNotes() (notes []string) {
+func (r *Results) ownNotes() (notes []string) {
 	for _, note := range r.Notes[:min(len(r.Notes), maxFailuresShown)] {
 		notes = append(notes, brief(note))
 	}
+	return notes
+}
+
+// shownNotes is the run's notes, and one for each failure that kept other checks from their own point.
+func (r *Results) shownNotes() []string {
+	notes := r.ownNotes()
 	blocked := groupBy(r.Checks, nil, func(c Check) string { return c.BlockedBy })
 	for _, g := range blocked[:min(len(blocked), maxFailuresShown)] {
-		notes = append(notes, fmt.Sprintf("The fault that %s reports also stopped %s, shown as skipped.", brief(g.Name), plural(len(g.Checks), "other check")))
+		notes = append(notes, blockedNote(g.Name, len(g.Checks)))
 	}
 	return notes
+}
+
+func blockedNote(id string, blocked int) string {
+	return fmt.Sprintf("The fault that %s reports also stopped %s, shown as skipped.", brief(id), plural(blocked, "other check"))
 }
 
 func (r *Results) shownFailures() (shown checks, more string) {

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +17,15 @@ const maxTrendFigures = 60
 // trend is the history of several runs, oldest first.
 type trend struct {
 	Span     string
+	Events   []event
+	Leads    []lead
 	Runs     []trendRun
 	Figures  []figure
 	Note     string
 	Failures table
 	Table    table
+	// Earlier counts the events that are left out.
+	Earlier int
 }
 
 type trendRun struct {
@@ -30,22 +33,77 @@ type trendRun struct {
 	Tone  Verdict
 }
 
+// timeLine is the runs of a trend, and what they are called.
+type timeLine struct {
+	runs            []*Results
+	names, lineages []string
+}
+
+func newTimeLine(runs []*Results) timeLine {
+	l := timeLine{runs: runs}
+	for i, r := range runs {
+		l.names = append(l.names, cmp.Or(date(r.Started), "run "+strconv.Itoa(i+1)))
+		if lineage := r.Environment.lineage(); !slices.Contains(l.lineages, lineage) {
+			l.lineages = append(l.lineages, lineage)
+		}
+	}
+	return l
+}
+
+// label is a run's name, with its lineage if there are several.
+func (l timeLine) label(run int) string {
+	if len(l.lineages) == 1 {
+		return l.names[run]
+	}
+	return l.names[run] + ", " + l.runs[run].Environment.lineage()
+}
+
+// axis places the runs by date, or evenly if they cannot all be dated.
+func (l timeLine) axis() []chart.Run {
+	span, layout := l.runs[len(l.runs)-1].Started.Sub(l.runs[0].Started), time.DateOnly
+	if span < 72*time.Hour {
+		layout = "Jan 2 15:04"
+	}
+	dated := allDated(l.runs) && span > 0
+	places := make([]chart.Run, len(l.runs))
+	for i, r := range l.runs {
+		places[i] = chart.Run{Value: float64(i + 1), Label: "run " + strconv.Itoa(i+1)}
+		if dated {
+			places[i] = chart.Run{Value: float64(r.Started.Unix()), Label: r.Started.UTC().Format(layout)}
+		}
+	}
+	return places
+}
+
 func newTrend(runs []*Results) *trend {
 	if len(runs) < 2 {
 		return nil
 	}
-	names := make([]string, len(runs))
+	l := newTimeLine(runs)
 	t := &trend{Table: table{Head: []string{"Run", "Target", "Outcome", "Checks"}}}
 	for i, r := range runs {
-		names[i] = cmp.Or(date(r.Started), "run "+strconv.Itoa(i+1))
 		o := r.outcome()
-		t.Runs = append(t.Runs, trendRun{names[i] + ", " + r.Environment.lineage() + ": " + o.Word, o.Verdict})
-		t.Table.add(o.Verdict, names[i], r.Environment.target(), o.Word, checks(r.Checks).Tally())
+		t.Runs = append(t.Runs, trendRun{l.label(i) + ": " + o.Word, o.Verdict})
+		t.Table.add(o.Verdict, l.names[i], r.Environment.target(), o.Word, checks(r.Checks).Tally())
 	}
 	slices.Reverse(t.Table.Rows)
-	t.Span = fmt.Sprintf("%d runs, from %s to %s", len(runs), names[0], names[len(runs)-1])
-	t.Failures = failureHistory(runs, names)
-	t.draw(runs)
+	t.Span = fmt.Sprintf("%d runs, from %s to %s", len(runs), l.names[0], l.names[len(runs)-1])
+	t.Failures = failureHistory(runs, l.names)
+
+	histories := collectHistories(runs)
+	if len(histories) > maxTrendFigures {
+		t.Note = fmt.Sprintf("Only the first %d of %d series are followed.", maxTrendFigures, len(histories))
+		histories = histories[:maxTrendFigures]
+	}
+	axis := l.axis()
+	for _, h := range histories {
+		if f := l.figure(h, axis); f.SVG != "" {
+			t.Figures = append(t.Figures, f)
+		}
+	}
+	events := l.events(histories)
+	t.Events, t.Earlier = events[:min(len(events), maxEvents)], max(0, len(events)-maxEvents)
+	t.Leads = firstLeads(eventLeads(events), "earlier change", "changes")
 	return t
 }
 
@@ -57,42 +115,34 @@ func (e Environment) lineage() string {
 
 // history is one series across the runs, with a line for each lineage.
 type history struct {
-	name   string
-	unit   Unit
-	points map[string][]chart.Point
+	id       string
+	newest   Series
+	readings map[string][]reading
+	shifts   map[string][]shift
 }
 
-func (t *trend) draw(runs []*Results) {
-	x, label := func(i int) float64 { return float64(i + 1) }, func(x float64) string { return fmt.Sprintf("run %.0f", x) }
-	if first, last := runs[0].Started, runs[len(runs)-1].Started; allDated(runs) && last.After(first) {
-		layout := time.DateOnly
-		if last.Sub(first) < 72*time.Hour {
-			layout = "Jan 2 15:04"
+func (l timeLine) figure(h *history, axis []chart.Run) figure {
+	unit := h.newest.Unit
+	var lines []chart.History
+	for i, lineage := range l.lineages {
+		line := chart.History{Name: lineage, Colour: chart.Nth(i)}
+		for _, r := range h.readings[lineage] {
+			line.Readings = append(line.Readings, chart.Reading{
+				X: axis[r.run].Value, Y: r.value, Text: l.label(r.run) + ": " + unit.format(r.value),
+				Changed: slices.ContainsFunc(h.shifts[lineage], func(s shift) bool { return s.run == r.run }),
+			})
 		}
-		x = func(i int) float64 { return float64(runs[i].Started.Unix()) }
-		label = func(x float64) string { return time.Unix(int64(x), 0).UTC().Format(layout) }
+		lines = append(lines, line)
 	}
-	histories, lineages := collectHistories(runs, x)
-	if len(histories) > maxTrendFigures {
-		t.Note = fmt.Sprintf("Only the first %d of %d series are drawn.", maxTrendFigures, len(histories))
+	y := chart.Axis{Title: axisTitle("Median", unit)}
+	if unit == Ratio {
+		y = chart.Axis{Title: "Rate", Max: 1}
 	}
-	for _, h := range histories[:min(len(histories), maxTrendFigures)] {
-		var lines []chart.Line
-		for i, name := range lineages {
-			lines = append(lines, chart.Line{Name: name, Colour: chart.Nth(i), Points: h.points[name]})
-		}
-		axis := chart.Axis{Title: axisTitle("Median", h.unit)}
-		if h.unit == Ratio {
-			axis = chart.Axis{Title: "Rate", Max: 1}
-		}
-		if c := chart.Trend(axis, lines, x(0), x(len(runs)-1), label); c.SVG != "" {
-			t.Figures = append(t.Figures, figure{Title: brief(h.name), Chart: c})
-		}
-	}
+	return figure{ID: h.id, Title: h.newest.title(), Chart: chart.Trend(y, lines, axis)}
 }
 
 // collectHistories follows the series that are headlines or that compare judges, the newest run's first.
-func collectHistories(runs []*Results, x func(run int) float64) (histories []*history, lineages []string) {
+func collectHistories(runs []*Results) (histories []*history) {
 	byKey := map[string]*history{}
 	for _, r := range slices.Backward(runs) {
 		followed := slices.DeleteFunc(slices.Clone(r.Benchmarks), func(s Series) bool { return s.gate().factor == 0 })
@@ -103,27 +153,27 @@ func collectHistories(runs []*Results, x func(run int) float64) (histories []*hi
 		}
 		for _, s := range followed {
 			if key := s.key(); byKey[key] == nil {
-				byKey[key] = &history{s.name(), s.Unit, map[string][]chart.Point{}}
+				byKey[key] = &history{fmt.Sprintf("history-%d", len(histories)+1), s, map[string][]reading{}, map[string][]shift{}}
 				histories = append(histories, byKey[key])
 			}
 		}
 	}
 	for i, r := range runs {
 		lineage := r.Environment.lineage()
-		if !slices.Contains(lineages, lineage) {
-			lineages = append(lineages, lineage)
-		}
 		for _, s := range r.Benchmarks {
-			if h := byKey[s.key()]; h != nil {
-				point := chart.Point{X: x(i), Y: math.NaN()}
-				if s.flaw() == "" {
-					point.Y = s.estimate().Value
-				}
-				h.points[lineage] = append(h.points[lineage], point)
+			if h := byKey[s.key()]; h != nil && s.flaw() == "" && s.trials() > 0 {
+				h.readings[lineage] = append(h.readings[lineage], reading{s, i, s.estimate().Value})
 			}
 		}
 	}
-	return histories, lineages
+	for _, h := range histories {
+		for lineage, readings := range h.readings {
+			if h.newest.gate().factor > 0 {
+				h.shifts[lineage] = shifts(readings)
+			}
+		}
+	}
+	return histories
 }
 
 // failureHistory lists the checks that ever failed, most often first.

@@ -71,6 +71,8 @@ func (r *Results) outcome() outcome {
 
 func (c Check) failsRun() bool { return c.Status == Failed && c.KnownFailure == "" }
 
+func (c Check) isBenchmark() bool { return strings.HasPrefix(c.ID, "bench-") }
+
 // failsBy reports an invalid series of a benchmark that is not known to fail.
 func (r *Results) failsBy(s Series) bool {
 	c, _ := r.check(s.ID)
@@ -175,19 +177,9 @@ func (r *Results) byProfile() []group {
 // bySection is byProfile with a place for every check.
 func (r *Results) bySection() []group {
 	return groupBy(r.Checks, Profiles(), func(c Check) Profile {
-		if strings.HasPrefix(c.ID, "bench-") {
+		if c.isBenchmark() {
 			return cmp.Or(c.Profile, "benchmarks")
 		}
 		return cmp.Or(c.Profile, "other")
 	})
-}
-
-// byCause groups the unsupported checks, rarest cause first: a common cause is
-// usually a known trait of the cluster, and a rare one may be a real gap.
-func (r *Results) byCause() []group {
-	groups := groupBy(checks(r.Checks).with(Unsupported), nil, func(c Check) string {
-		return cmp.Or(oneLine(c.Reason), "no reason was given")
-	})
-	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(len(a.Checks), len(b.Checks)) })
-	return groups
 }

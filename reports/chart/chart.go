@@ -131,14 +131,19 @@ var (
 	}()
 )
 
-func svg(p *plot.Plot, height vg.Length, description string) template.HTML {
+// frame leaves room for the labels at the ends of the axes.
+func frame(c draw.Canvas) draw.Canvas { return draw.Crop(c, 4, -8, 0, -4) }
+
+// svg draws the plot, and over it the markup in overlay.
+func svg(p *plot.Plot, height vg.Length, description, overlay string) template.HTML {
 	canvas := vgsvg.New(width, height)
-	p.Draw(draw.Crop(draw.New(canvas), 4, -8, 0, -4))
+	p.Draw(frame(draw.New(canvas)))
 	var document strings.Builder
 	_, _ = canvas.WriteTo(&document) // A Builder cannot fail.
 	_, body, _ := strings.Cut(document.String(), "<g ")
-	return template.HTML(fmt.Sprintf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s"><g %s`,
-		width.Points(), height.Points(), html.EscapeString(description), styleAttribute.ReplaceAllStringFunc(body, themed.Replace)))
+	body, _, _ = strings.CutLast(body, "</svg>")
+	return template.HTML(fmt.Sprintf(`<svg viewBox="0 0 %g %g" role="img" aria-label="%s"><g %s%s</svg>`,
+		width.Points(), height.Points(), html.EscapeString(description), styleAttribute.ReplaceAllStringFunc(body, themed.Replace), overlay))
 }
 
 // thin keeps at most n evenly spaced items, and both ends.

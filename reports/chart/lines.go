@@ -26,31 +26,21 @@ type Line struct {
 
 // Curves draws lines over two linear axes.
 func Curves(x, y Axis, lines []Line) Chart {
-	return drawLines(y, lines, 220, func(axis *plot.Axis) { x.linear(axis, axis.Max) })
+	p, legend, description := plotLines(y, lines)
+	if len(legend) == 0 {
+		return Chart{}
+	}
+	x.linear(&p.X, p.X.Max)
+	return Chart{svg(p, 220, description, ""), legend}
 }
 
-// Trend draws lines over a series of runs. X is any rising number, and label names it.
-func Trend(y Axis, lines []Line, first, last float64, label func(x float64) string) Chart {
-	return drawLines(y, lines, 170, func(axis *plot.Axis) {
-		axis.Min, axis.Max = first, max(last, first+1)
-		ticks := plot.ConstantTicks{{Value: first, Label: label(first)}, {Value: axis.Max, Label: label(last)}}
-		for _, share := range []float64{1.0 / 3, 2.0 / 3} {
-			v := first + share*(last-first)
-			if !slices.ContainsFunc(ticks, func(t plot.Tick) bool { return t.Label == label(v) }) {
-				ticks = append(ticks, plot.Tick{Value: v, Label: label(v)})
-			}
-		}
-		axis.Tick.Marker = ticks
-	})
-}
-
-func drawLines(y Axis, lines []Line, height vg.Length, setX func(*plot.Axis)) Chart {
-	p := newPlot()
+// plotLines leaves the x axis to its caller. The legend has only the lines that have points.
+func plotLines(y Axis, lines []Line) (p *plot.Plot, legend []Key, description string) {
+	p = newPlot()
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Horizontal.Width, grid.Vertical.Color = Grid, 1, nil
 	p.Add(grid)
-	var legend []Key
-	description := y.Title
+	description = y.Title
 	for _, l := range lines {
 		points := slices.DeleteFunc(slices.Clone(l.Points), func(p Point) bool { return !stats.Finite(p.X) || !stats.Finite(p.Y) })
 		if len(points) == 0 {
@@ -75,10 +65,6 @@ func drawLines(y Axis, lines []Line, height vg.Length, setX func(*plot.Axis)) Ch
 		}
 		legend, description = append(legend, l.Key), description+". "+l.Name
 	}
-	if len(legend) == 0 {
-		return Chart{}
-	}
-	setX(&p.X)
 	y.linear(&p.Y, p.Y.Max)
-	return Chart{svg(p, height, description), legend}
+	return p, legend, description
 }

@@ -78,7 +78,7 @@ func Rows(axis Axis, rows []Row, legend ...Key) Chart {
 	p.Y.Min, p.Y.Max = 0, 1
 	p.HideY()
 	p.Add(rowPlotter(rows))
-	return Chart{svg(p, vg.Length(len(rows))*rowHeight+44, axis.Title+". "+strings.Join(described, ". ")), legend}
+	return Chart{svg(p, vg.Length(len(rows))*rowHeight+44, axis.Title+". "+strings.Join(described, ". "), ""), legend}
 }
 
 func decades(low, high float64) []plot.Tick {
