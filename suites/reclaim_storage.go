@@ -3,6 +3,7 @@ package suites
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -33,7 +34,7 @@ func reclaimStorageChecks() []Check {
 			pod := pods.Create(t, pods.Mount(claimOfStaticVolume(t, t.Name("class"), pv.SameStorageAs(volume))))
 			t.Poll(kube.Describe(pod)+" to be refused the volume, or to run", func() (string, bool) {
 				t.Get(pod)
-				return fixtures.State(t, pod), kube.IsRunning(pod) || slices.ContainsFunc(t.Events(pod), fixtures.IsMountFailure)
+				return fixtures.State(t, pod), kube.IsRunning(pod) || slices.ContainsFunc(t.Events(pod), isRefusedMount)
 			})
 			if kube.IsRunning(pod) {
 				data.ExpectAbsent(t.During(fixtures.Deletion, claim), pod)
@@ -70,6 +71,11 @@ func reclaimStorageChecks() []Check {
 			})
 		},
 	}}
+}
+
+// isRefusedMount tells the driver's final word from the kubelet's own failures, as when its cache is behind.
+func isRefusedMount(e *corev1.Event) bool {
+	return fixtures.IsMountFailure(e) && strings.Contains(e.Message, "rpc error") && fixtures.IsFinal(e)
 }
 
 // backendVolumes returns the handles that the backend holds. The driver must have ListVolumes.
