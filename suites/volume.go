@@ -11,6 +11,7 @@ import (
 
 	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/fixtures/files"
+	"github.com/plimsoll/plimsoll/fixtures/nodes"
 	"github.com/plimsoll/plimsoll/fixtures/pods"
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
@@ -101,12 +102,14 @@ func volumeDataChecks() []Check {
 				texts[i] = files.Write(t, members[i], "/data/file")
 			})
 
-			t.Together(replicas, func(t *T, i int) {
-				t.DeleteAndWait(members[i])
-
-				pods.AwaitRunning(t, members[i])
-				files.Expect(t, members[i], "/data/file", texts[i])
-			})
+			for i, member := range members {
+				// Otherwise chance would decide whether this meets a fault in moving a volume.
+				t.Patch(set, func() { set.Spec.Template.Spec.NodeSelector[corev1.LabelHostname] = nodes.Of(t, member).Hostname })
+				t.Await(set, "to be seen by its controller", func() bool { return set.Status.ObservedGeneration == set.Generation })
+				t.DeleteAndWait(member)
+				pods.AwaitRunning(t, member)
+				files.Expect(t, member, "/data/file", texts[i])
+			}
 		},
 	}}
 }
@@ -122,6 +125,7 @@ func statefulSetOn(t *T, class string, replicas int32) *appsv1.StatefulSet {
 		Replicas:             &replicas,
 		ServiceName:          "none",
 		PodManagementPolicy:  appsv1.ParallelPodManagement,
+		UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
 		Selector:             &metav1.LabelSelector{MatchLabels: t.Labels()},
 		Template:             corev1.PodTemplateSpec{ObjectMeta: labelled, Spec: pod.Spec},
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
