@@ -127,6 +127,7 @@ func (r Record) controlPlanePatch(args func(...arg) string, v4 bool) string {
 	election := min(r.stretched(time.Second), 50*time.Second).Milliseconds()
 	patch := fmt.Sprintf("kind: ClusterConfiguration\napiServer: {extraArgs: %s}\ncontrollerManager: {extraArgs: %s}\nscheduler: {extraArgs: %s}\netcd: {local: {extraArgs: %s}}",
 		args(arg{"enable-priority-and-fairness", "false"}, arg{"max-requests-inflight", "0"}, arg{"max-mutating-requests-inflight", "0"},
+			arg{"request-timeout", r.stretched(time.Minute).String()},
 			// Only the request queues need these counts, which list every kind of object each minute.
 			arg{"etcd-count-metric-poll-period", "0"}),
 		limited(limits.ControllerManager, arg{"node-monitor-grace-period", r.stretched(50 * time.Second).String()}), limited(limits.Scheduler),

@@ -37,7 +37,7 @@ func (c *Cluster) Await(ctx context.Context, pending func() (string, error)) err
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%s: %w", last, context.Cause(ctx))
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(c.stretched(100 * time.Millisecond)): // On a slow host, asking often would be much of the load.
 		}
 	}
 }
