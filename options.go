@@ -53,7 +53,7 @@ type Options struct {
 
 // Allowable lists what Options.Allow takes: the features that are held back on a cluster that is not ours.
 func Allowable() []feature.Feature {
-	return []feature.Feature{feature.Pressure, feature.HostPath, feature.NodeChanges}
+	return []feature.Feature{feature.Pressure, feature.HostPath, feature.NodeChanges, feature.DriverRestarts}
 }
 
 // LoadConfig reads a configuration file, or gives the defaults for "".

@@ -87,7 +87,13 @@ func (c *Cluster) Exec(ctx context.Context, node string, argv ...string) (string
 	return c.Engine.Run(ctx, append([]string{"exec", "--privileged", node}, argv...)...)
 }
 
-// Restart cuts a node's power and starts it again.
+// Stop cuts a node's power.
+func (c *Cluster) Stop(ctx context.Context, node string) error {
+	_, err := c.Engine.Run(ctx, "stop", "-t", "0", node)
+	return err
+}
+
+// Restart cuts a node's power, if it has any, and starts it again.
 func (c *Cluster) Restart(ctx context.Context, node string) error {
 	if _, err := c.Engine.Run(ctx, "restart", "-t", "0", node); err != nil {
 		return err

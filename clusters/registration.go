@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/plimsoll/plimsoll/kube"
 )
 
 // awaitRegistered waits until the kubelet knows the driver on each node that runs its node plugin.
@@ -63,8 +64,7 @@ func missingRegistration(name string, pods []corev1.Pod, drivers []storagev1.CSI
 func nodesThatMount(pods []corev1.Pod, directory string) sets.Set[string] {
 	nodes := sets.New[string]()
 	for _, pod := range pods {
-		mounts := slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && path.Base(v.HostPath.Path) == directory })
-		if mounts && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil {
+		if kube.HasHostPath(&pod, directory) && pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil {
 			nodes.Insert(pod.Spec.NodeName)
 		}
 	}

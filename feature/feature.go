@@ -22,9 +22,11 @@ const (
 	HostPath Feature = "host-path"
 	// SharedDirectory is one directory that every worker sees. It implies HostPath.
 	SharedDirectory Feature = "shared-directory"
-	// NodeExec allows running commands on nodes, and NodeRestart allows restarting them.
+	// NodeExec allows running commands on nodes, and NodeRestart allows stopping and restarting them.
 	NodeExec    Feature = "node-exec"
 	NodeRestart Feature = "node-restart"
+	// DriverRestarts allows deleting the driver's pods.
+	DriverRestarts Feature = "driver-restarts"
 	// NodeChanges allows labelling nodes.
 	NodeChanges Feature = "node-changes"
 	// DefaultClass allows changing the default storage and snapshot classes. No default exists at first.

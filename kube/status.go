@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -71,4 +72,14 @@ func WaitsForConsumer(class *storagev1.StorageClass) bool {
 // IsBlock reports whether a claim is for a raw block volume.
 func IsBlock(claim corev1.PersistentVolumeClaimSpec) bool {
 	return ptr.Deref(claim.VolumeMode, "") == corev1.PersistentVolumeBlock
+}
+
+// HasHostPath reports whether the pod has a hostPath volume whose directory has that name.
+func HasHostPath(pod *corev1.Pod, directory string) bool {
+	return slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && path.Base(v.HostPath.Path) == directory })
+}
+
+// IsNodePlugin reports whether the pod can register with its kubelet, as a CSI node plugin does.
+func IsNodePlugin(pod *corev1.Pod) bool {
+	return HasHostPath(pod, "plugins_registry") || HasHostPath(pod, "kubelet")
 }

@@ -101,16 +101,19 @@ type Profile string
 
 // The profiles. Benchmarks belong to none.
 const (
-	Core      Profile = "core"
-	Expansion Profile = "expansion"
-	Snapshot  Profile = "snapshot"
-	Topology  Profile = "topology"
-	Ephemeral Profile = "ephemeral"
-	LVM       Profile = "lvm"
+	Core       Profile = "core"
+	Expansion  Profile = "expansion"
+	Snapshot   Profile = "snapshot"
+	Topology   Profile = "topology"
+	Ephemeral  Profile = "ephemeral"
+	Resilience Profile = "resilience"
+	LVM        Profile = "lvm"
 )
 
 // Profiles lists the profiles in the order that reports show them.
-func Profiles() []Profile { return []Profile{Core, Expansion, Snapshot, Topology, Ephemeral, LVM} }
+func Profiles() []Profile {
+	return []Profile{Core, Expansion, Snapshot, Topology, Ephemeral, Resilience, LVM}
+}
 
 // Check is the outcome of one check, or of one benchmark: an invalid benchmark is a failed one.
 type Check struct {

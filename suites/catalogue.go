@@ -22,5 +22,7 @@ func Portable() Suite {
 		Group(reports.Ephemeral, features{feature.Volumes, feature.InlineVolumes}, inlineChecks()),
 		Group(reports.Core, volumes, driverChecks()),
 		Group(reports.Ephemeral, nil, emptyDirChecks()),
+		// These come after driver-no-restarts, which would take their faults for the driver's own.
+		Group(reports.Resilience, volumes, resilienceChecks()),
 	)}
 }

@@ -14,9 +14,15 @@ import (
 const podsUnknown = "the driver's pods are not known: name its workloads under Wait in a driver file"
 
 // DiscoverDriverPods offers feature.DriverPods if Driver.Pods is set, and this user may read those pods' logs.
+// It withdraws feature.DriverRestarts if this user may not delete them.
 func (c *Cluster) DiscoverDriverPods(ctx context.Context, api *kube.Client) error {
 	why, err := c.podsOutOfReach(ctx, api, grant{"get", "pods/log", false})
-	c.Features.AddIf(why == "", why, feature.DriverPods)
+	if c.Features.AddIf(why == "", why, feature.DriverPods); why != "" || err != nil || !c.Features.Has(feature.DriverRestarts) {
+		return err
+	}
+	if why, err = c.podsOutOfReach(ctx, api, grant{"delete", "pods", false}); why != "" {
+		c.Features.MarkUntestable(why, feature.DriverRestarts)
+	}
 	return err
 }
 

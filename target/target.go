@@ -50,7 +50,9 @@ type Cluster struct {
 type NodeExecutor interface {
 	// Exec runs a command as root on a node and returns its standard output.
 	Exec(ctx context.Context, node string, argv ...string) (string, error)
-	// Restart reboots a node, and returns once it has started again.
+	// Stop cuts a node's power.
+	Stop(ctx context.Context, node string) error
+	// Restart reboots a node, or starts a stopped one, and returns once it has started again.
 	Restart(ctx context.Context, node string) error
 }
 

@@ -23,13 +23,14 @@ import (
 	"github.com/plimsoll/plimsoll/internal/command"
 	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
+	"github.com/plimsoll/plimsoll/suites"
 	"github.com/plimsoll/plimsoll/test/filedriver"
 )
 
 const (
 	out = "out/mutants"
-	// Many faults show as a wait that runs out, so waits are cut to 45 s.
-	impatient = "{version: 1, timeoutScale: 0.25}"
+	// Many faults show as a wait that runs out, so waits are cut to 45 s, and to 27 s for a mutant that has the cluster alone.
+	shared, alone = 0.25, 0.15
 	// sideBySide is how many mutants run at once. With more, the provisioner posts its events too late.
 	sideBySide = 8
 )
@@ -53,8 +54,8 @@ func main() {
 
 // laboratory is a cluster with the file driver, and the tally of the runs on it.
 type laboratory struct {
-	cluster            *clusters.Cluster
-	driverFile, config string
+	cluster    *clusters.Cluster
+	driverFile string
 
 	mu             sync.Mutex
 	passed, failed int
@@ -72,10 +73,6 @@ func (l *laboratory) run(ctx context.Context, only string, whole map[string]blam
 	if l.driverFile, err = filedriver.Prepare(ctx, ".", filepath.Join(out, "driver")); err != nil {
 		return err
 	}
-	l.config = filepath.Join(out, "config.yaml")
-	if err := os.WriteFile(l.config, []byte(impatient), 0o644); err != nil {
-		return err
-	}
 	if l.cluster, err = plimsoll.Up(ctx, plimsoll.Options{Driver: l.driverFile, Out: out}); err != nil {
 		return err
 	}
@@ -85,42 +82,57 @@ func (l *laboratory) run(ctx context.Context, only string, whole map[string]blam
 	running.SetLimit(sideBySide)
 	for _, m := range chosen {
 		if !m.needsWholeCluster() {
-			running.Go(func() error { return l.try(ctx, m.faults, m.faults, m.focus().String(), m.judge) })
+			running.Go(func() error { return l.try(ctx, m.trial(shared)) })
 		}
 	}
 	err = running.Wait()
 	for _, name := range slices.Sorted(maps.Keys(whole)) {
-		err = errors.Join(err, l.try(ctx, name, whole[name].faults(), "", whole[name].judge))
+		err = errors.Join(err, l.try(ctx, trial{name: name, faults: whole[name].faults(), skip: "^(bench|emptydir|resilience)-", timeoutScale: shared, judge: whole[name].judge}))
 	}
 	for _, m := range chosen {
 		if m.needsWholeCluster() {
-			err = errors.Join(err, l.try(ctx, m.faults, m.faults, m.focus().String(), m.judge))
+			err = errors.Join(err, l.try(ctx, m.trial(alone)))
 		}
 	}
 	return errors.Join(err, ctx.Err())
 }
 
-// needsWholeCluster is true of the mutants whose checks fill a node or time a deletion, or that end the driver's process.
+// needsWholeCluster is true of a mutant with a check that runs alone.
 func (m mutant) needsWholeCluster() bool {
-	return slices.Contains([]string{"low-limit", "slow-create-leaks", "crashes"}, m.faults)
+	focus := m.focus()
+	return slices.ContainsFunc(suites.Portable().Checks, func(c suites.Check) bool { return c.Exclusive == suites.WholeCluster && focus.MatchString(c.ID) })
 }
 
-// try runs the checks in focus against the faults, and prints what judge makes of the results.
-func (l *laboratory) try(ctx context.Context, name, faults, focus string, judge func(*reports.Results) []string) error {
+// trial is one run against a broken driver.
+type trial struct {
+	name, faults, focus, skip string
+	timeoutScale              float64
+	// judge lists what is wrong with the results.
+	judge func(*reports.Results) []string
+}
+
+func (m mutant) trial(timeoutScale float64) trial {
+	return trial{name: m.faults, faults: m.faults, focus: m.focus().String(), timeoutScale: timeoutScale, judge: m.judge}
+}
+
+// try runs a trial, and prints its verdict.
+func (l *laboratory) try(ctx context.Context, t trial) error {
 	if ctx.Err() != nil {
 		return nil
 	}
+	name := t.name
 	dir, started, quiet := filepath.Join(out, name), time.Now(), progress.New(io.Discard)
 	defer quiet.Close()
-	file, err := filedriver.Variant{Faults: faults, NoBlock: faults == "accepts-block"}.Write(l.driverFile, dir)
-	if err != nil {
+	file, err := filedriver.Variant{Faults: t.faults, NoBlock: t.faults == "accepts-block"}.Write(l.driverFile, dir)
+	config := filepath.Join(dir, "config.yaml")
+	if err := errors.Join(err, os.WriteFile(config, fmt.Appendf(nil, "{version: 1, timeoutScale: %g}", t.timeoutScale), 0o644)); err != nil {
 		return err
 	}
-	results, err := plimsoll.Run(ctx, plimsoll.Options{Held: l.cluster, Driver: file, Config: l.config, Focus: focus, Skip: "^(bench|emptydir)-", Out: dir, Progress: quiet})
+	results, err := plimsoll.Run(ctx, plimsoll.Options{Held: l.cluster, Driver: file, Config: config, Focus: t.focus, Skip: t.skip, Out: dir, Progress: quiet})
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	wrong := judge(results)
+	wrong := t.judge(results)
 	if results.Error != "" {
 		wrong = append(wrong, results.Error)
 	}

@@ -107,6 +107,15 @@ func mutants() []mutant {
 		{"modify-loses-data", "attributes-modify* stress-attributes", wrongData},
 		{"accepts-bad-attributes", "attributes-recover", "the unknown parameter to be refused"},
 		{"modify-sticks-after-bad", "attributes-recover", "an earlier modification was invalid"},
+
+		{"dies-with-plugin", "resilience-node-plugin-killed", "(?i)input/output error"},
+		{"forgets-stages", "resilience-node-plugin-killed-at-work", "to be unmounted"},
+		{"duplicates-on-retry", "resilience-controller-killed", "the backend to hold none"},
+		{"mounts-again", "resilience-kubelet-restarts", "the number of each volume's mounts"},
+		{"leaks-mount:filesystem", "resilience-kubelet-down", "to be unmounted"},
+		{"crash-loses-data", "resilience-node-restart", wrongData},
+		{"move-loses-data:block", "resilience-node-drained", wrongData},
+		{"refuses-forced-detach", "resilience-node-lost", "FailedAttachVolume"},
 	}
 	return append(append(all, copyMutants("clone", "volume-clone")...), copyMutants("restore", "snapshot-restore")...)
 }

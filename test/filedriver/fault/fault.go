@@ -238,6 +238,22 @@ const (
 	AcceptsBadAttributes Fault = "accepts-bad-attributes"
 )
 
+// The faults that show only when something is killed or restarted.
+const (
+	// DiesWithPlugin shuts a staged filesystem down when its node plugin restarts, as a FUSE mount's process dies with its pod.
+	DiesWithPlugin Fault = "dies-with-plugin"
+	// ForgetsStages leaves a mount of a volume that an earlier process staged, as a plugin does that keeps its state in memory.
+	ForgetsStages Fault = "forgets-stages"
+	// DuplicatesOnRetry takes 2 s to create a volume, and creates another if the call is repeated to a new process.
+	DuplicatesOnRetry Fault = "duplicates-on-retry"
+	// MountsAgain adds a mount each time that a publish is repeated.
+	MountsAgain Fault = "mounts-again"
+	// CrashLosesData empties a volume that was staged when its node lost power.
+	CrashLosesData Fault = "crash-loses-data"
+	// RefusesForcedDetach does not detach a volume that is still staged, until its claim is deleted.
+	RefusesForcedDetach Fault = "refuses-forced-detach"
+)
+
 // All returns every fault.
 func All() []Fault {
 	return []Fault{
@@ -260,5 +276,6 @@ func All() []Fault {
 		RefusesSnapshot, SnapshotNeverReady, SnapshotIsLive, SnapshotTorn, SnapshotDropsOpenFiles, SnapshotUnlisted,
 		SecondSnapshotIsFirst, GroupRefused, GroupStaggered, GroupMixesMembers,
 		RefusesAttributes, RefusesModify, ModifyLosesData, ModifySticksAfterBad, AcceptsBadAttributes,
+		DiesWithPlugin, ForgetsStages, DuplicatesOnRetry, MountsAgain, CrashLosesData, RefusesForcedDetach,
 	}
 }

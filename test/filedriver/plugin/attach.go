@@ -83,6 +83,9 @@ func (c *Controller) ControllerUnpublishVolume(ctx context.Context, r *csi.Contr
 			}
 			v.History.DetachAsked = time.Time{}
 		}
+		if v.has(fault.RefusesForcedDetach) && v.stagingPath(r.GetNodeId()) != "" && !c.claimIsDeleted(ctx, v) {
+			return errBroken
+		}
 		// A node that is down never unpublishes or unstages.
 		if err := c.store.forgetPublications(v, func(p publication) bool { return named(p.Node) }); err != nil {
 			return err

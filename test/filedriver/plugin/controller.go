@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"google.golang.org/grpc/codes"
@@ -25,6 +26,8 @@ type Controller struct {
 	csi.UnimplementedGroupControllerServer
 	store  *Store
 	claims corev1client.PersistentVolumeClaimsGetter
+	// started tells this process from an earlier one.
+	started time.Time
 
 	// pending holds the ids that are being created, which have no image to lock yet.
 	pending sync.Map
@@ -36,7 +39,7 @@ type Controller struct {
 
 // NewController reads claims only for the faults that depend on them.
 func NewController(store *Store, claims corev1client.PersistentVolumeClaimsGetter) *Controller {
-	return &Controller{store: store, claims: claims}
+	return &Controller{store: store, claims: claims, started: time.Now()}
 }
 
 // exclusively runs one operation at a time for an id, and turns others away as CSI says.

@@ -35,6 +35,10 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 	if err := c.refuseCreate(ctx, v, r); err != nil {
 		return nil, err
 	}
+	if v.has(fault.DuplicatesOnRetry) {
+		v.ID = newID("vol", r.GetName(), c.started.String())
+		defer time.Sleep(2 * time.Second)
+	}
 	err = c.exclusively(v.ID, func() error {
 		existing, err := c.store.volumes.get(v.ID)
 		switch {

@@ -4,6 +4,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
@@ -24,8 +25,9 @@ type Node struct {
 }
 
 // NewNode makes a node known to the controller. Crash should end the process, and only a fault calls it.
-func NewNode(store *Store, name string, crash func()) (*Node, error) {
-	return &Node{store: store, name: name, crash: crash}, store.nodes.put(name, &nodeRecord{regionOf(name)})
+func NewNode(ctx context.Context, store *Store, name string, crash func()) (*Node, error) {
+	n := &Node{store: store, name: name, crash: crash}
+	return n, errors.Join(store.nodes.put(name, &nodeRecord{regionOf(name)}), n.damageStaged(ctx))
 }
 
 // NodeGetInfo gives the node's name as its id.

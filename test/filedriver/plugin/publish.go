@@ -45,6 +45,9 @@ func (n *Node) NodePublishVolume(ctx context.Context, r *csi.NodePublishVolumeRe
 			if v.Publications[i].ReadOnly != p.ReadOnly {
 				return status.Errorf(codes.AlreadyExists, "volume %s is published at %s with another readonly flag", v.ID, p.Target)
 			}
+			if v.has(fault.MountsAgain) && !v.Block {
+				return filesystem.Bind(v.stagingPath(n.name), p.Target, p.ReadOnly)
+			}
 			return nil
 		}
 		if err := v.refusePublish(p, capability); err != nil {

@@ -164,7 +164,7 @@ func (n *Node) NodeUnstageVolume(ctx context.Context, r *csi.NodeUnstageVolumeRe
 		return nil, missing("each of volume_id and staging_target_path")
 	}
 	err := n.store.volumes.update(ctx, r.GetVolumeId(), func(v *volume) error {
-		if v.has(fault.LeaksMount) && isMounted(path) {
+		if (v.has(fault.LeaksMount) || v.has(fault.ForgetsStages) && v.History.StagedEarlier) && isMounted(path) {
 			if err := n.leakMount(v, path); err != nil {
 				return err
 			}

@@ -59,6 +59,8 @@ type history struct {
 	DeviceLimit                   int64
 	BlockUnsupported              bool
 	Crashed, BadModify            bool
+	// StagedEarlier means that a node plugin has started while the volume was staged.
+	StagedEarlier bool
 }
 
 func (v *volume) kind() fault.Kind {

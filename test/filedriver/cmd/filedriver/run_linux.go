@@ -73,7 +73,7 @@ func runController(ctx context.Context, store *plugin.Store, socket string, log 
 }
 
 func runNode(ctx context.Context, store *plugin.Store, name string, log *slog.Logger) error {
-	node, err := plugin.NewNode(store, name, func() { os.Exit(2) })
+	node, err := plugin.NewNode(ctx, store, name, func() { os.Exit(2) })
 	if err != nil {
 		return err
 	}
