@@ -38,11 +38,13 @@ linters:
           list-mode: lax
           files:
             - ${base-path}/bench/**
+            - ${base-path}/csiwire/**
             - ${base-path}/feature/**
             - ${base-path}/fixtures/**
             - ${base-path}/kube/**
             - ${base-path}/probe/**
             - ${base-path}/runner/**
+            - ${base-path}/soak/**
             - ${base-path}/suites/**
             - ${base-path}/target/**
             - "!${base-path}/suites/gendocs/**"

@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 DRIVER_PROGRAM := bin/plimsoll-driver-linux-$(shell go env GOARCH)
 SHELL_SCRIPTS := .ci/run $(wildcard scripts/*.sh test/vm/*.sh test/vm/guest/*.sh)
 
-.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults test-drivers test-published mutants \
+.PHONY: help build images run test test-short test-host test-suites test-dm test-vm test-faults test-drivers test-published mutants soak \
 	generate lint release nightly site engine FORCE
 .NOTPARALLEL:
 
@@ -37,7 +37,7 @@ test-host: images ## Test each package in full, as root, with real LVM and a bro
 	scripts/test-host.sh
 
 test-suites: images ## Run the benchmarks, and the checks but for the extended ones, through go test
-	go test -timeout 15m ./suites
+	go test -timeout 40m ./suites -args -skip-extended
 
 test-dm: ## Test the driver on device-mapper; takes PKGS and TESTFLAGS
 	test/vm/test-dm.sh
@@ -57,6 +57,9 @@ test-published: images ## Run the checks on a node like kind's own, with every i
 
 mutants: images ## Show that the checks catch broken drivers
 	go run ./test/mutants
+
+soak: images ## Run random operations under faults for 30 minutes; flags go in ARGS
+	bin/plimsoll soak --out out/soak $(ARGS)
 
 generate: ## Regenerate the generated files
 	go generate ./...

@@ -30,6 +30,9 @@ type job struct {
 	skips map[string]string
 	// probing takes the driver to declare all that a probe tries.
 	probing bool
+	// only, if set, runs in place of all other suites, and again is then the subcommand that repeats it.
+	only  []suites.Suite
+	again []string
 	// close ends what newJob started.
 	close func()
 }
@@ -84,7 +87,15 @@ func (j *job) readFiles() (err error) {
 	return err
 }
 
+// suites are those whose checks the job has.
 func (j *job) suites() []suites.Suite {
+	if j.only != nil {
+		return j.only
+	}
+	return j.allSuites()
+}
+
+func (j *job) allSuites() []suites.Suite {
 	return slices.Concat([]suites.Suite{suites.Portable()}, j.driver.suites, j.Suites)
 }
 

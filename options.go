@@ -89,9 +89,12 @@ func (o Options) validate() error {
 	return nil
 }
 
-// command is what runs against the same target again.
-func (o Options) command() []string {
-	words := []string{cmp.Or(o.Program, "plimsoll"), "run"}
+// command is what runs against the same target again: the subcommand that is given, or else run.
+func (o Options) command(subcommand ...string) []string {
+	if len(subcommand) == 0 {
+		subcommand = []string{"run"}
+	}
+	words := append([]string{cmp.Or(o.Program, "plimsoll")}, subcommand...)
 	for _, flag := range [][2]string{
 		{"--driver", o.Driver}, {"--config", o.Config}, {"--cluster", o.Cluster}, {"--kubeconfig", o.Kubeconfig}, {"--context", o.Context},
 		{"--storage-class", o.StorageClass}, {"--image", o.Image}, {"--allow", strings.Join(o.Allow, ",")}, {"--require", strings.Join(o.Require, ",")},

@@ -117,7 +117,7 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	if err != nil {
 		return nil, err
 	}
-	c := &target.Cluster{Disposable: true, NodeExecutor: kind, SharedDir: clusters.SharedDir}
+	c := &target.Cluster{Disposable: true, NodeExecutor: kind, NodeProgram: clusters.NodeProgram, SharedDir: clusters.SharedDir}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
 	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)
 	c.Features.Add(feature.StaleHandles, feature.StrayVolumes, feature.Secrets, feature.PriorityClasses)

@@ -35,7 +35,7 @@ const unfinished = "the run ended before this did"
 // startRecorder replaces any earlier run's reports at once, so that they are never taken for this one's.
 func startRecorder(j *job) (*recorder, error) {
 	rec := &recorder{job: j, observed: map[string]reports.Status{}, changed: make(chan struct{}, 1), saved: make(chan struct{}), results: &reports.Results{
-		FormatVersion: reports.FormatVersion, Started: time.Now().UTC(), Command: j.command(), Full: j.Full,
+		FormatVersion: reports.FormatVersion, Started: time.Now().UTC(), Command: j.command(j.again...), Full: j.Full,
 		Error:       "the run is still under way, or was killed",
 		Environment: reports.Environment{Plimsoll: version.String(), Driver: j.driver.label}, Benchmarks: []reports.Series{},
 	}}

@@ -91,7 +91,7 @@ func (j *job) discover(ctx context.Context, api *kube.Client, c *target.Cluster,
 			return nil, err
 		}
 	}
-	for _, suite := range j.suites() {
+	for _, suite := range j.allSuites() {
 		if suite.Discover != nil {
 			if err := suite.Discover(ctx, api, c); err != nil {
 				return nil, err

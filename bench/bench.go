@@ -25,12 +25,14 @@ type Benchmark struct {
 	StorageBudget func(Options) fixtures.StorageBudget
 	// ExtraTimeout, if set, is added to a check's timeout: enough for a slow cluster, and far more than is usual.
 	ExtraTimeout func(Options) time.Duration
-	Run          func(*B)
+	// Extended is as for a check.
+	Extended bool
+	Run      func(*B)
 }
 
 // Portable lists the benchmarks for any driver, in the order in which they run.
 func Portable() []Benchmark {
-	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst()}
+	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst(), csiCalls()}
 }
 
 // B is a benchmark's T, and the series that it has filled so far.

@@ -30,15 +30,7 @@ func (a *app) run() *cobra.Command {
 				return plimsoll.DryRun(cmd.Context(), o, a.out)
 			}
 			results, err := plimsoll.Run(cmd.Context(), o)
-			if results == nil {
-				return err
-			}
-			a.display.Close()
-			a.code = results.ExitCode()
-			if err = errors.Join(err, reports.PrintSummary(a.out, results)); err == nil {
-				_, err = fmt.Fprintln(a.out, "Report:", filepath.Join(o.Out, "report.html"))
-			}
-			return err
+			return a.conclude(o, results, err)
 		},
 	}
 	f := cmd.Flags()
@@ -59,6 +51,23 @@ func (a *app) run() *cobra.Command {
 	return cmd
 }
 
+// conclude prints a run's summary, and takes its exit code.
+func (a *app) conclude(o plimsoll.Options, results *reports.Results, err error) error {
+	if results == nil {
+		return err
+	}
+	a.display.Close()
+	a.code = results.ExitCode()
+	if err = errors.Join(err, reports.PrintSummary(a.out, results)); err == nil {
+		_, err = fmt.Fprintln(a.out, "Report:", filepath.Join(o.Out, "report.html"))
+	}
+	return err
+}
+
+func keptClusterFlag(cmd *cobra.Command, o *plimsoll.Options) {
+	cmd.Flags().StringVar(&o.Cluster, "cluster", "", "use the cluster of this `name` that up left running")
+}
+
 func clusterFlags(cmd *cobra.Command, o *plimsoll.Options) {
 	cmd.Flags().StringVar(&o.Out, "out", "out", "`directory` to write to")
 	cmd.Flags().StringVar(&o.Config, "config", "", "configuration `file`")
@@ -72,7 +81,7 @@ func driverFlag(cmd *cobra.Command, o *plimsoll.Options) {
 // targetFlags name a cluster that exists, and the class to test there.
 func targetFlags(cmd *cobra.Command, o *plimsoll.Options) {
 	f := cmd.Flags()
-	f.StringVar(&o.Cluster, "cluster", "", "use the cluster of this `name` that up left running")
+	keptClusterFlag(cmd, o)
 	kubeconfigFlags(cmd, o)
 	f.StringVar(&o.StorageClass, "storage-class", "", "`name` of the existing cluster's class to test (default: its default class)")
 	f.StringVar(&o.Image, "image", "", "busybox `image` for the existing cluster")

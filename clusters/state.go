@@ -31,6 +31,8 @@ const (
 	ownerMount = "/plimsoll/owner-"
 	// helper is the driver's program, in a node or in the sweeper's container.
 	helper = filesMount + "/plimsoll-driver"
+	// NodeProgram is that program, for those who run commands on the nodes.
+	NodeProgram = helper
 )
 
 // Record is what is written down before anything is made, so that `down` can undo a killed run.

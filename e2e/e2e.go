@@ -30,6 +30,8 @@ type Harness struct {
 	// Options choose the cluster and the driver, and may add suites. With Kubeconfig or Cluster, no cluster is made.
 	Options plimsoll.Options
 
+	skipExtended bool
+
 	ctx     context.Context
 	stop    func()
 	cluster *clusters.Cluster
@@ -45,6 +47,7 @@ func (h *Harness) AddFlags(flags *flag.FlagSet) {
 	flags.StringVar(&o.Cluster, "cluster", o.Cluster, "use this cluster, which `plimsoll up` left running")
 	flags.StringVar(&o.StorageClass, "storage-class", o.StorageClass, "with -kubeconfig, the class to test")
 	flags.StringVar(&o.Image, "image", o.Image, "with -kubeconfig, the busybox image")
+	flags.BoolVar(&h.skipExtended, "skip-extended", false, "leave out the extended checks, however long -timeout is")
 	flags.BoolVar(&o.Full, "full", o.Full, "take enough samples for figures to quote")
 }
 

@@ -33,7 +33,7 @@ func (h *Harness) Test(t *testing.T, environment env.Environment) {
 	onlyIfAlone := o.Kubeconfig != "" && !o.Full && !o.Benchmarks
 	var checkChosen atomic.Bool
 	o.Benchmarks = true
-	short := leavesOutExtended(testTimeout(), o.Focus != "" || hasFilter())
+	short := h.skipExtended || leavesOutExtended(testTimeout(), o.Focus != "" || hasFilter())
 	var leftOut atomic.Int32
 	o.Wrap = func(item runner.Item, run func() runner.Outcome) {
 		if item.Extended && short {
@@ -58,7 +58,7 @@ func (h *Harness) Test(t *testing.T, environment env.Environment) {
 		err = errors.Join(err, reports.PrintSummary(os.Stdout, results))
 	}
 	if n := leftOut.Load(); n > 0 {
-		fmt.Printf("%d extended checks were left out, to keep within go test's timeout. They run with -timeout %s or more.\n", n, extendedTimeout)
+		fmt.Printf("%d extended checks were left out, to keep within go test's timeout. They run with -timeout %s or more, and no -skip-extended.\n", n, extendedTimeout)
 	}
 	if err != nil {
 		t.Fatal(err)

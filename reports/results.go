@@ -106,13 +106,14 @@ const (
 	Snapshot   Profile = "snapshot"
 	Topology   Profile = "topology"
 	Ephemeral  Profile = "ephemeral"
+	CSI        Profile = "csi"
 	Resilience Profile = "resilience"
 	LVM        Profile = "lvm"
 )
 
 // Profiles lists the profiles in the order that reports show them.
 func Profiles() []Profile {
-	return []Profile{Core, Expansion, Snapshot, Topology, Ephemeral, Resilience, LVM}
+	return []Profile{Core, Expansion, Snapshot, Topology, Ephemeral, CSI, Resilience, LVM}
 }
 
 // Check is the outcome of one check, or of one benchmark: an invalid benchmark is a failed one.

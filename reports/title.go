@@ -14,6 +14,7 @@ var seriesTitles = map[string]string{
 	benchLifecycle + " snapshot": "Time to snapshot",
 	benchLifecycle + " restore":  "Time to restore",
 	benchLifecycle + " delete":   "Time to delete",
+	"bench-csi-calls call":       "The driver's time for a call",
 	benchZone + " conflict":      "Zone conflicts",
 	benchOOM + " oom-killed":     "Write to OOM kill",
 	benchEvict + " event":        "Write to eviction",

@@ -85,7 +85,10 @@ func (r *Results) rerun(id string) string {
 	if len(command) == 0 {
 		command = []string{"plimsoll", "run"}
 	}
-	return oneLine(shellescape.QuoteCommand(slices.Concat(command, []string{"--focus", "^" + regexp.QuoteMeta(id) + "$"})))
+	if !slices.Contains(command, "--replay") { // That of a soak is whole.
+		command = slices.Concat(command, []string{"--focus", "^" + regexp.QuoteMeta(id) + "$"})
+	}
+	return oneLine(shellescape.QuoteCommand(command))
 }
 
 func statuses() []Status { return []Status{Passed, Failed, Interrupted, Unsupported, Skipped} }

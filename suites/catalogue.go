@@ -5,6 +5,7 @@ import (
 
 	"github.com/plimsoll/plimsoll/bench"
 	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures/csi"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -23,6 +24,7 @@ func Portable() Suite {
 		Group(reports.Core, volumes, driverChecks()),
 		Group(reports.Ephemeral, nil, emptyDirChecks()),
 		// These come after driver-no-restarts, which would take their faults for the driver's own.
+		Group(reports.CSI, append(csi.Features(), feature.Volumes), csiChecks()),
 		Group(reports.Resilience, volumes, resilienceChecks()),
 	)}
 }

@@ -92,6 +92,14 @@ func extended(lists ...[]Check) []Check {
 	return checks
 }
 
+// alone is for extended checks of the driver that break something which others use.
+func alone(extraTimeout time.Duration, checks ...Check) []Check {
+	for i := range checks {
+		checks[i].Subject, checks[i].Exclusive, checks[i].ExtraTimeout = driver, WholeCluster, extraTimeout
+	}
+	return extended(checks)
+}
+
 // Group gives checks a profile, unless they have one, and the features that they all need.
 func Group(profile reports.Profile, shared []feature.Feature, lists ...[]Check) []Check {
 	checks := Expand(slices.Concat(lists...))

@@ -88,10 +88,7 @@ func driverChecks() []Check {
 		Run: func(t *T) {
 			useAndDelete(t)
 
-			t.Poll("nothing to be left of the deleted volumes", func() (string, bool) {
-				left := leftovers(t)
-				return fmt.Sprintf("%d, such as %q", len(left), left[:min(len(left), 5)]), len(left) == 0
-			})
+			expectNoLeftovers(t)
 		},
 	}}
 }
@@ -126,6 +123,13 @@ func withNodeSecret(t *T, secret *corev1.Secret) storageclass.Option {
 			t.Unsupportedf("the class has its own Secrets for staging and publishing")
 		}
 	}
+}
+
+func expectNoLeftovers(t *T) {
+	t.Poll("nothing to be left of the deleted volumes", func() (string, bool) {
+		left := leftovers(t)
+		return fmt.Sprintf("%d, such as %q", len(left), left[:min(len(left), 5)]), len(left) == 0
+	})
 }
 
 // leftovers lists what names a volume of the run that no longer exists.

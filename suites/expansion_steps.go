@@ -30,6 +30,11 @@ func growthOf(t *T, claim *corev1.PersistentVolumeClaim) growth {
 	return g
 }
 
+// canExpand reports whether expand has a way to grow the pod's volume.
+func canExpand(t *T, pod *corev1.Pod) bool {
+	return t.Has(feature.Expansion) && (t.Has(feature.OfflineExpansion) || whyNotOnline(t, pod) == "")
+}
+
 // expand grows a claim under its pod if it can, and otherwise between that pod and the next. It returns the pod that has it then.
 func expand(t *T, claim *corev1.PersistentVolumeClaim, pod *corev1.Pod) *corev1.Pod {
 	if t.Has(feature.OfflineExpansion) && whyNotOnline(t, pod) != "" {

@@ -17,13 +17,8 @@ import (
 	"github.com/plimsoll/plimsoll/target"
 )
 
-// resilienceChecks each break something that other checks use, and so run alone.
 func resilienceChecks() []Check {
-	checks := extended(driverKillChecks(), nodeFaultChecks())
-	for i := range checks {
-		checks[i].Subject, checks[i].Exclusive, checks[i].ExtraTimeout = driver, WholeCluster, 2*disrupt.BootTime
-	}
-	return checks
+	return alone(2*disrupt.BootTime, slices.Concat(driverKillChecks(), nodeFaultChecks())...)
 }
 
 func driverKillChecks() []Check {
@@ -87,7 +82,7 @@ func driverKillChecks() []Check {
 			t.Together(len(old), func(t *T, i int) { t.AwaitDeleted(&corev1.PersistentVolume{Name: old[i].Spec.VolumeName}) })
 			t.Together(len(fresh), func(t *T, i int) { pvc.AwaitBound(t, fresh[i]) })
 			data.Expect(t, podOn(t, holder()))
-			t.DeleteAll()
+			t.DeleteObjects()
 			expectNoNewVolumes()
 		},
 	}}

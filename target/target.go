@@ -36,6 +36,8 @@ type Cluster struct {
 	QuickNode Node
 	// NodeExecutor is set with feature.NodeExec and feature.NodeRestart.
 	NodeExecutor NodeExecutor
+	// NodeProgram is Plimsoll's own program on each node. It is set with feature.NodeExec.
+	NodeProgram string
 	// SharedDir is set with feature.SharedDirectory.
 	SharedDir string
 	// Namespace is where to work without feature.Namespaces.

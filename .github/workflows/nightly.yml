@@ -53,7 +53,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [mutants, test-dm, test-vm, test-faults, test-drivers]
+        target: [mutants, test-dm, test-vm, test-faults, test-drivers, soak]
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
@@ -70,6 +70,7 @@ jobs:
           name: ${{ matrix.target }}
           path: |
             out/**/results.json
+            out/**/replay.yaml
             out/**/report.html
           if-no-files-found: ignore
           overwrite: true

@@ -1,4 +1,5 @@
 // Command plimsoll-driver is the bundled LVM CSI driver: `node`, `controller`, and the maintenance subcommands.
+// It is on every node whatever the driver, and so also has `csi-proxy` and `csi-sanity`.
 package main
 
 import (

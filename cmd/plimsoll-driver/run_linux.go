@@ -15,6 +15,8 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/plimsoll/plimsoll/csiwire/proxy"
+	"github.com/plimsoll/plimsoll/csiwire/sanity"
 	"github.com/plimsoll/plimsoll/driver/agent"
 	"github.com/plimsoll/plimsoll/driver/controller"
 	"github.com/plimsoll/plimsoll/driver/csi"
@@ -27,6 +29,10 @@ func run(ctx context.Context, args []string) error {
 		return runNode(ctx, args)
 	case len(args) > 0 && args[0] == "controller":
 		return runController(ctx, args)
+	case len(args) > 0 && args[0] == "csi-proxy":
+		return proxy.Main(ctx, args[1:])
+	case len(args) > 0 && args[0] == "csi-sanity":
+		return sanity.Main(args[1:])
 	}
 	return tools.Run(ctx, args, os.Stdout)
 }

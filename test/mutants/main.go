@@ -87,7 +87,7 @@ func (l *laboratory) run(ctx context.Context, only string, whole map[string]blam
 	}
 	err = running.Wait()
 	for _, name := range slices.Sorted(maps.Keys(whole)) {
-		err = errors.Join(err, l.try(ctx, trial{name: name, faults: whole[name].faults(), skip: "^(bench|emptydir|resilience)-", timeoutScale: shared, judge: whole[name].judge}))
+		err = errors.Join(err, l.try(ctx, trial{name: name, faults: whole[name].faults(), skip: "^(bench|emptydir|csi|resilience)-", timeoutScale: shared, judge: whole[name].judge}))
 	}
 	for _, m := range chosen {
 		if m.needsWholeCluster() {

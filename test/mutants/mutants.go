@@ -108,6 +108,15 @@ func mutants() []mutant {
 		{"accepts-bad-attributes", "attributes-recover", "the unknown parameter to be refused"},
 		{"modify-sticks-after-bad", "attributes-recover", "an earlier modification was invalid"},
 
+		{"refuses-create:filesystem", "csi-sanity-controller", refusal},
+		{"refuses-mount:filesystem", "csi-sanity-node", refusal},
+		{"refuses-snapshot:filesystem", "csi-sanity-snapshots", refusal},
+		{"group-refused:filesystem", "csi-sanity-group-snapshots", refusal},
+		{"refuses-expand:filesystem", "csi-sanity-changes", refusal},
+		{"repeat-loses-topology,delete-not-found,no-creation-time,node-expand-reports-less", "csi-idempotency csi-error-codes csi-required-fields csi-sizes",
+			`and then volume \S+ of \d+ bytes in \[\]|it gave NotFound|no creation_time|bytes where \d+ were required`},
+		{"duplicates", "csi-lost-replies csi-late-replies", "and then volume"},
+
 		{"dies-with-plugin", "resilience-node-plugin-killed", "(?i)input/output error"},
 		{"forgets-stages", "resilience-node-plugin-killed-at-work", "to be unmounted"},
 		{"duplicates-on-retry", "resilience-controller-killed", "the backend to hold none"},

@@ -36,7 +36,7 @@ func TestMutantsNameRealChecksAndEveryFault(t *testing.T) {
 		}
 	}
 	for _, m := range mutants() {
-		unused = slices.DeleteFunc(unused, func(f fault.Fault) bool { return string(f) == m.faults })
+		unused = slices.DeleteFunc(unused, func(f fault.Fault) bool { return slices.Contains(strings.Split(m.faults, ","), string(f)) })
 		for id := range strings.FieldsSeq(m.checks) {
 			exists(m.faults, id)
 		}
@@ -46,7 +46,7 @@ func TestMutantsNameRealChecksAndEveryFault(t *testing.T) {
 			exists(each.fault, each.check)
 		}
 	}
-	if len(unused) > 0 {
+	if unused = slices.DeleteFunc(unused, func(f fault.Fault) bool { return slices.Contains(fault.Planted(), f) }); len(unused) > 0 {
 		t.Errorf("no mutant has the faults %v", unused)
 	}
 }

@@ -254,6 +254,35 @@ const (
 	RefusesForcedDetach Fault = "refuses-forced-detach"
 )
 
+// The faults that only the CSI wire shows, since Kubernetes lets them pass.
+const (
+	// RepeatLosesTopology answers a repeated CreateVolume with no topology.
+	RepeatLosesTopology Fault = "repeat-loses-topology"
+	// DeleteNotFound answers a repeated DeleteVolume with NotFound.
+	DeleteNotFound Fault = "delete-not-found"
+	// NoCreationTime leaves creation_time out of a snapshot.
+	NoCreationTime Fault = "no-creation-time"
+	// NodeExpandReportsLess has NodeExpandVolume report half of the size.
+	NodeExpandReportsLess Fault = "node-expand-reports-less"
+	// Duplicates creates another volume whenever CreateVolume is repeated.
+	Duplicates Fault = "duplicates"
+)
+
+// The faults that need a history which no fixed check has. They are for the soak to find.
+const (
+	// SnapshotAfterExpandEmpty has a snapshot of a volume that was expanded restore as empty.
+	SnapshotAfterExpandEmpty Fault = "snapshot-after-expand-empty"
+	// CloneAfterMoveEmpty has a clone of a volume that has moved start empty.
+	CloneAfterMoveEmpty Fault = "clone-after-move-empty"
+	// ExpandUnderSnapshotLosesData empties a volume that is expanded while it has a snapshot.
+	ExpandUnderSnapshotLosesData Fault = "expand-under-snapshot-loses-data"
+)
+
+// Planted returns the faults that are for the soak.
+func Planted() []Fault {
+	return []Fault{SnapshotAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData}
+}
+
 // All returns every fault.
 func All() []Fault {
 	return []Fault{
@@ -277,5 +306,7 @@ func All() []Fault {
 		SecondSnapshotIsFirst, GroupRefused, GroupStaggered, GroupMixesMembers,
 		RefusesAttributes, RefusesModify, ModifyLosesData, ModifySticksAfterBad, AcceptsBadAttributes,
 		DiesWithPlugin, ForgetsStages, DuplicatesOnRetry, MountsAgain, CrashLosesData, RefusesForcedDetach,
+		RepeatLosesTopology, DeleteNotFound, NoCreationTime, NodeExpandReportsLess, Duplicates,
+		SnapshotAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData,
 	}
 }

@@ -31,6 +31,8 @@ type Controller struct {
 
 	// pending holds the ids that are being created, which have no image to lock yet.
 	pending sync.Map
+	// unforgiving holds the deleted volumes that had fault.DeleteNotFound.
+	unforgiving sync.Map
 	// attaching makes one step of counting a node's volumes and adding to them.
 	attaching sync.Mutex
 	// mixing orders the faults that give one volume another's data.

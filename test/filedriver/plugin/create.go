@@ -5,6 +5,7 @@ package plugin
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -39,6 +40,10 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 		v.ID = newID("vol", r.GetName(), c.started.String())
 		defer time.Sleep(2 * time.Second)
 	}
+	if v.has(fault.Duplicates) {
+		v.ID = newID("vol", r.GetName(), rand.Text())
+	}
+	repeated := false
 	err = c.exclusively(v.ID, func() error {
 		existing, err := c.store.volumes.get(v.ID)
 		switch {
@@ -49,7 +54,7 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 		case !existing.satisfies(v, r.GetCapacityRange()):
 			return status.Errorf(codes.AlreadyExists, "volume %s exists, and differs from the request", r.GetName())
 		}
-		v = existing
+		v, repeated = existing, true
 		return nil
 	})
 	if err != nil {
@@ -64,6 +69,9 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 	created := &csi.Volume{
 		VolumeId: v.ID, CapacityBytes: v.Capacity, ContentSource: r.GetVolumeContentSource(),
 		AccessibleTopology: []*csi.Topology{v.Region.topology()},
+	}
+	if repeated && v.has(fault.RepeatLosesTopology) {
+		created.AccessibleTopology = nil
 	}
 	return &csi.CreateVolumeResponse{Volume: created}, nil
 }

@@ -21,10 +21,16 @@ func (c *Controller) DeleteVolume(ctx context.Context, r *csi.DeleteVolumeReques
 	if id == "" {
 		return nil, missing("volume_id")
 	}
+	if _, forgotten := c.unforgiving.LoadAndDelete(id); forgotten {
+		return nil, status.Errorf(codes.NotFound, "volume %s does not exist", id)
+	}
 	var takesCopies bool
 	err := c.exclusively(id, func() error {
 		err := c.store.volumes.with(ctx, id, func(v *volume) error {
 			takesCopies = v.has(fault.DeleteTakesCopies)
+			if v.has(fault.DeleteNotFound) && len(v.Attached) == 0 {
+				c.unforgiving.Store(id, struct{}{})
+			}
 			return c.delete(v)
 		})
 		if isNotFound(err) { // An interrupted call may have left the image.

@@ -47,7 +47,7 @@ func (c *Controller) expand(v *volume, capacity int64) error {
 		return errBroken
 	case v.has(fault.GrownSpaceUnwritable) && v.Block:
 		v.History.DeviceLimit = cmp.Or(v.History.DeviceLimit, v.imageSize())
-	case v.has(fault.ExpandLosesData):
+	case v.has(fault.ExpandLosesData), v.has(fault.ExpandUnderSnapshotLosesData) && c.store.hasSnapshots(v):
 		if err := c.store.empty(v); err != nil {
 			return err
 		}
@@ -66,7 +66,9 @@ func (n *Node) NodeExpandVolume(ctx context.Context, r *csi.NodeExpandVolumeRequ
 	}
 	response := &csi.NodeExpandVolumeResponse{}
 	return response, n.store.volumes.with(ctx, r.GetVolumeId(), func(v *volume) error {
-		response.CapacityBytes = v.Capacity
+		if response.CapacityBytes = v.Capacity; v.has(fault.NodeExpandReportsLess) {
+			response.CapacityBytes /= 2
+		}
 		switch {
 		case v.stagingPath(n.name) == "":
 			return status.Errorf(codes.FailedPrecondition, "volume %s is not staged on %s", v.ID, n.name)

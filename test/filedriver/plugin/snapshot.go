@@ -65,13 +65,19 @@ func (c *Controller) CreateSnapshot(ctx context.Context, r *csi.CreateSnapshotRe
 	if s.Volume != r.GetSourceVolumeId() {
 		return nil, status.Errorf(codes.AlreadyExists, "snapshot %s exists, and is of volume %s", r.GetName(), s.Volume)
 	}
-	return &csi.CreateSnapshotResponse{Snapshot: s.describe()}, nil
+	described := s.describe()
+	if s.has(fault.NoCreationTime) {
+		described.CreationTime = nil
+	}
+	return &csi.CreateSnapshotResponse{Snapshot: described}, nil
 }
 
 func (s *Store) writeSnapshot(ctx context.Context, to string, v *volume) error {
 	switch {
 	case v.has(fault.RefusesSnapshot):
 		return errBroken
+	case v.has(fault.SnapshotAfterExpandEmpty) && v.History.Expansions > 0:
+		return growImage(to, v.Capacity)
 	case v.has(fault.SnapshotTorn):
 		return s.copyTorn(ctx, to, v)
 	case v.has(fault.SnapshotDropsOpenFiles) && len(v.Stages) > 0:
@@ -140,4 +146,9 @@ func (c *Controller) ListSnapshots(_ context.Context, r *csi.ListSnapshotsReques
 		response.Entries = append(response.Entries, &csi.ListSnapshotsResponse_Entry{Snapshot: s.describe()})
 	}
 	return response, err
+}
+
+func (s *Store) hasSnapshots(v *volume) bool {
+	found, err := s.snapshots.list(func(o *snapshot) bool { return o.Volume == v.ID })
+	return err == nil && len(found) > 0
 }
