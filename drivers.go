@@ -3,6 +3,7 @@ package plimsoll
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -64,10 +65,8 @@ func (d testedDriver) file() driverfile.Driver {
 // describe settles the class under test, from the flag, the driver file or the cluster's default, and what the file says of it.
 func (d testedDriver) describe(ctx context.Context, api *kube.Client, c *target.Cluster, class string) (err error) {
 	file := d.file()
-	c.Driver = target.Driver{
-		Class: file.Class, SnapshotClass: file.SnapshotClass, Declared: file.Capabilities, MountOption: file.MountOption, MinSize: file.MinSize,
-		InlineVolumes: file.InlineVolumes, Stress: file.Stress,
-	}
+	c.Driver.Class, c.Driver.SnapshotClass, c.Driver.Declared = file.Class, file.SnapshotClass, file.Capabilities
+	c.Driver.MountOption, c.Driver.MinSize, c.Driver.InlineVolumes, c.Driver.Stress = file.MountOption, file.MinSize, file.InlineVolumes, file.Stress
 	if file.ExistingSnapshotClass != "" && !c.Features.Marked(feature.Snapshots) {
 		c.Driver.SnapshotClass = &snapshotv1.VolumeSnapshotClass{}
 		if err := api.Get(ctx, client.ObjectKey{Name: file.ExistingSnapshotClass}, c.Driver.SnapshotClass); err != nil {
@@ -83,6 +82,19 @@ func (d testedDriver) describe(ctx context.Context, api *kube.Client, c *target.
 		return err
 	}
 	return describePods(ctx, api, c, file)
+}
+
+// describeInstallation offers what may be done to a driver only on a cluster of ours.
+func (d testedDriver) describeInstallation(ctx context.Context, kind *clusters.Cluster, c *target.Cluster) (err error) {
+	file := d.file()
+	c.Features.AddIf(file.Earlier != nil, "the driver file has no UpgradeFrom", feature.Upgrade)
+	c.Driver.Downgrade = func(ctx context.Context) error { return kind.SwitchDriver(ctx, &file, file.Earlier) }
+	c.Driver.Upgrade = func(ctx context.Context) error { return kind.SwitchDriver(ctx, file.Earlier, &file) }
+	c.Features.AddIf(len(file.Backend) > 0, "the driver file has no Backend", feature.Backend)
+	if c.Driver.BackendPods, err = clusters.PodsOf(ctx, kind.Client, file.Backend); err == nil && len(c.Driver.BackendPods) < len(file.Backend) {
+		return errors.New("a workload that the driver file names under Backend is not in the cluster")
+	}
+	return err
 }
 
 // describePods finds the driver's own pods, and offers what this user may do with them.

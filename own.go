@@ -125,6 +125,9 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
 		return nil, err
 	}
+	if err := j.driver.describeInstallation(ctx, kind, c); err != nil {
+		return nil, err
+	}
 	c.SetStatsPeriod(kind.Config.Cluster.VolumeStatsAggPeriod)
 	c.QuickNode = target.NewNode(controlPlane)
 	c.QuickNode.StatsPeriod = clusters.QuickStatsPeriod

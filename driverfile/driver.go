@@ -27,6 +27,10 @@ type Driver struct {
 	Images []string
 	// Wait lists what must be ready before the checks start.
 	Wait []Workload
+	// Backend lists the workloads that hold the volumes' data, such as an NFS server.
+	Backend []Workload
+	// Earlier is a version of the driver from which this one can be upgraded, or nil. Images has its images too.
+	Earlier *Driver
 	// SpareDevice is the size of an empty block device for each worker, or zero for none.
 	SpareDevice resource.Quantity
 	// SnapshotController asks for the snapshot CRDs and their controller, ahead of Objects.

@@ -29,7 +29,8 @@ type driverFile struct {
 
 	Manifests                                   []yamlfile.Located[string]
 	Images                                      []string `format:"image"`
-	Wait                                        []yamlfile.Located[Workload]
+	UpgradeFrom                                 yamlfile.Located[string]
+	Wait, Backend                               []yamlfile.Located[Workload]
 	MountOption                                 string            `format:"mountOption"`
 	SpareDevice                                 resource.Quantity `range:"16Mi to 1Ti" or:"0"`
 	SnapshotController, DistributedSnapshotting bool
@@ -40,7 +41,7 @@ type driverFile struct {
 func (driverFile) Tolerates(nearest string) bool {
 	return !slices.Contains([]string{
 		"Base", "Capabilities", "ExtraArgs", "Manifests", "Images", "Wait", "MountOption", "SpareDevice",
-		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "ListVolumes", "DriverInfo",
+		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "ListVolumes", "DriverInfo", "Backend", "UpgradeFrom",
 	}, nearest)
 }
 

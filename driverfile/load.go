@@ -64,20 +64,42 @@ type loader struct {
 }
 
 func load(source yamlfile.File) (*Driver, []string, error) {
-	l := &loader{Formats: formats, declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Node{}}
-	doc, err := source.One(maxFileKiB)
+	l, err := loadVersion(source)
 	if err != nil {
 		return nil, nil, err
 	}
+	if from := l.file.UpgradeFrom; from.Value != "" {
+		// The earlier file's own UpgradeFrom is not followed, so it may have this one as its Base.
+		earlier, err := loadVersion(from.File.Resolve(from.Value))
+		switch {
+		case err != nil:
+			return nil, nil, from.Errorf("want the driver file of an earlier version: %w", err)
+		case earlier.Name != l.Name:
+			return nil, nil, from.Errorf("that file is for driver %s, and this one for %s", earlier.Name, l.Name)
+		case len(earlier.Objects) == 0:
+			return nil, nil, from.Errorf("that file has no Manifests")
+		}
+		l.Earlier = &earlier.Driver
+		l.addImages(earlier.Images)
+	}
+	return &l.Driver, l.Warnings(), nil
+}
+
+func loadVersion(source yamlfile.File) (*loader, error) {
+	l := &loader{Formats: formats, declared: map[feature.Feature]declaration{}, origins: map[identity]yamlfile.Node{}}
+	doc, err := source.One(maxFileKiB)
+	if err != nil {
+		return nil, err
+	}
 	if l.read(doc); l.Err() != nil {
-		return nil, nil, l.Err()
+		return nil, l.Err()
 	}
 	if l.file.DriverInfo.Name == "" {
-		return nil, nil, fmt.Errorf("%s: DriverInfo.Name is missing: give the name of the CSI driver", source.Path)
+		return nil, fmt.Errorf("%s: DriverInfo.Name is missing: give the name of the CSI driver", source.Path)
 	}
 	for _, item := range l.file.Manifests {
 		if err := l.addManifests(item); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	l.sortObjects()
@@ -87,10 +109,10 @@ func load(source yamlfile.File) (*Driver, []string, error) {
 	l.settleInlineVolumes()
 	l.settleListVolumes()
 	if err := errors.Join(l.settleClasses(), l.Err()); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	l.settleCapabilities()
-	return &l.Driver, l.Warnings(), nil
+	return l, nil
 }
 
 // read decodes a file's Base and then the file, so that its own keys win.
@@ -145,11 +167,7 @@ func (l *loader) settleSettings() {
 	l.Name, l.MinSize, l.Stress = f.DriverInfo.Name, f.DriverInfo.SupportedSizeRange.Min, f.DriverInfo.stress()
 	l.MountOption, l.SpareDevice, l.WaitTimeout = f.MountOption, f.SpareDevice, f.Timeouts.longest()
 	l.SnapshotController, l.DistributedSnapshotting = f.SnapshotController || f.DistributedSnapshotting, f.DistributedSnapshotting
-	for _, image := range f.Images {
-		if image != "" && !slices.Contains(l.Images, image) {
-			l.Images = append(l.Images, image)
-		}
-	}
+	l.addImages(f.Images)
 	for _, mode := range f.DriverInfo.RequiredAccessModes {
 		if mode.Value != corev1.ReadWriteOnce {
 			l.Warn(mode.Node, "not used: ordinary claims ask for ReadWriteOnce")
@@ -163,5 +181,13 @@ func (l *loader) settleSettings() {
 			l.Refuse(item.Node, "%s is in the list twice", yamlfile.Quote(failure.ID))
 		}
 		l.ExpectedFailures = append(l.ExpectedFailures, failure)
+	}
+}
+
+func (l *loader) addImages(images []string) {
+	for _, image := range images {
+		if image != "" && !slices.Contains(l.Images, image) {
+			l.Images = append(l.Images, image)
+		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/plimsoll/plimsoll/internal/yamlfile"
 )
 
 var workloadKinds = []string{"Deployment", "DaemonSet", "StatefulSet"}
@@ -21,10 +23,14 @@ func (l *loader) settleWait() {
 	for _, object := range l.workloads() {
 		installed = append(installed, Workload{object.GetKind(), cmp.Or(object.GetNamespace(), metav1.NamespaceDefault), object.GetName()})
 	}
-	if len(l.file.Wait) == 0 {
+	if l.Wait, l.Backend = l.named(l.file.Wait, installed), l.named(l.file.Backend, installed); len(l.Wait) == 0 {
 		l.Wait = installed
 	}
-	for _, item := range l.file.Wait {
+}
+
+// named gives each workload of a list its namespace, if the list leaves that out.
+func (l *loader) named(list []yamlfile.Located[Workload], installed []Workload) (workloads []Workload) {
+	for _, item := range list {
 		w := item.Value
 		if w.Kind == "" || w.Name == "" {
 			l.Refuse(item.Node, "a workload needs both a Kind and a Name")
@@ -33,8 +39,9 @@ func (l *loader) settleWait() {
 			w.Namespace = cmp.Or(w.Namespace, installed[at].Namespace)
 		}
 		w.Namespace = cmp.Or(w.Namespace, metav1.NamespaceDefault)
-		l.Wait = append(l.Wait, w)
+		workloads = append(workloads, w)
 	}
+	return workloads
 }
 
 // container is a container of a workload in Objects. Changing it changes the workload.

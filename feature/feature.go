@@ -61,6 +61,10 @@ const (
 	DriverOnTwoNodes Feature = "driver-on-two-nodes"
 	// DriverPods is a driver whose pods are known, and whose logs this user may read.
 	DriverPods Feature = "driver-pods"
+	// Backend is a driver whose file names the workloads that hold its volumes' data.
+	Backend Feature = "backend"
+	// Upgrade is a driver whose file names an earlier version.
+	Upgrade Feature = "upgrade"
 )
 
 // What a driver may declare.

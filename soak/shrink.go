@@ -31,10 +31,10 @@ func Shrink(failed Round, culprit *Operation, fails func(Round) bool) Round {
 	}
 	try(failed.withoutFaults(func(int) bool { return true }))
 	try(Round{Steps: failed.Steps})
-	for i := len(failed.Steps) - 1; i >= 0; i-- {
+	for i := range slices.Backward(failed.Steps) {
 		try(failed.withoutFaults(func(step int) bool { return step == i }))
 	}
-	for i := len(failed.Steps) - 1; i >= 0; i-- {
+	for i := range slices.Backward(failed.Steps) {
 		if i >= len(failed.Steps) {
 			continue // It went with an operation that it needed.
 		}

@@ -85,6 +85,41 @@ func driverKillChecks() []Check {
 			t.DeleteObjects()
 			expectNoNewVolumes()
 		},
+	}, {
+		ID:               "resilience-backend-killed",
+		Description:      "Once the backend has been killed and is back, a running pod goes on reading and writing, and can then be replaced.",
+		Note:             "It kills the workloads under Backend in the driver file.",
+		Features:         features{feature.NodeExec, feature.DriverPods, feature.Backend},
+		OptionalFeatures: rawBlockToo,
+		StorageBudget:    budget{Claims: 2},
+		Run: func(t *T) {
+			node := t.Cluster.Driver.Nodes[0]
+			w := startWorkload(t, node)
+
+			disrupt.Kill(t, disrupt.BackendPods(t))
+
+			w.expectUsable(t.WithExtraTimeout(disrupt.BootTime))
+			w.replacePod(t, node)
+			w.expectDeleted(t)
+		},
+	}, {
+		ID:               "resilience-driver-upgraded",
+		Description:      "Volumes that an earlier version created and mounted are released, mounted, expanded and deleted by the version under test.",
+		Note:             "The earlier version is that of UpgradeFrom in the driver file.",
+		Features:         features{feature.NodeExec, feature.Upgrade},
+		OptionalFeatures: rawBlockToo,
+		StorageBudget:    budget{Claims: 2, Units: 3},
+		Run: func(t *T) {
+			node, upgrade := t.Cluster.Driver.Nodes[0], disrupt.Downgrade(t)
+			w := startWorkload(t, node, storageclass.AllowExpansion)
+
+			upgrade(t)
+
+			w.replacePod(t, node)
+			startGrowth(t, w)()
+			w.expectUsable(t)
+			w.expectDeleted(t)
+		},
 	}}
 }
 

@@ -99,23 +99,32 @@ func nodeFaultChecks() []Check {
 		Note:          "The lost node never unpublishes or unstages it.",
 		Features:      features{feature.DriverOnTwoNodes, feature.DriverPods, feature.NodeRestart},
 		StorageBudget: budget{Claims: 1},
-		Run: func(t *T) {
-			t, controllers := requireMovable(t), disrupt.Controllers(t)
-			// Kubernetes takes minutes to replace a controller that was on a lost node.
-			w, away := startMovableWorkload(t, func(node target.Node) bool {
-				return !slices.ContainsFunc(controllers, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name })
-			})
-
-			disrupt.WithNodeLost(t, nodes.Of(t, w.pod), func() {
-				disrupt.ForceDelete(t, w.pod)
-
-				w.resumeOn(t, away)
-			})
-
-			w.expectUsable(t)
-			w.expectDeleted(t)
-		},
+		Run:           func(t *T) { expectMoveFromLostNode(t, disrupt.WithNodeLost) },
+	}, {
+		ID:            "resilience-node-deleted",
+		Description:   "When a node is off and its Node is deleted, its volume moves to another with all that was synced.",
+		Note:          "The volume is detached from a node that Kubernetes no longer has.",
+		Features:      features{feature.DriverOnTwoNodes, feature.DriverPods, feature.NodeRestart},
+		StorageBudget: budget{Claims: 1},
+		Run:           func(t *T) { expectMoveFromLostNode(t, disrupt.WithNodeDeleted) },
 	}}
+}
+
+func expectMoveFromLostNode(t *T, withoutNode func(*T, target.Node, func())) {
+	t, others := requireMovable(t), slices.Concat(disrupt.Controllers(t), disrupt.BackendPods(t))
+	// Kubernetes takes minutes to replace a pod that was on a lost node.
+	w, away := startMovableWorkload(t, func(node target.Node) bool {
+		return !slices.ContainsFunc(others, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name && !kube.IsNodePlugin(&pod) })
+	})
+
+	withoutNode(t, nodes.Of(t, w.pod), func() {
+		disrupt.ForceDelete(t, w.pod)
+
+		w.resumeOn(t, away)
+	})
+
+	w.expectUsable(t)
+	w.expectDeleted(t)
 }
 
 // startMovableWorkload starts a workload on a node that suits, and returns it with a second node that its volumes reach.

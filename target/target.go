@@ -93,6 +93,10 @@ type Driver struct {
 	NeedsRoot bool
 	// Pods finds the pods of the driver's own workloads, which the snapshot controller is not among.
 	Pods []kube.PodSelector
+	// BackendPods is set with feature.Backend.
+	BackendPods []kube.PodSelector
+	// Downgrade installs the driver's earlier version, and Upgrade the one under test again. They are set with feature.Upgrade.
+	Downgrade, Upgrade func(context.Context) error
 
 	// ListVolumes, if the driver file or a hook sets it, returns the handles of the volumes that the backend holds.
 	ListVolumes func(context.Context) ([]string, error)

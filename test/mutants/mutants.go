@@ -124,7 +124,9 @@ func mutants() []mutant {
 		{"leaks-mount:filesystem", "resilience-kubelet-down", "to be unmounted"},
 		{"crash-loses-data", "resilience-node-restart", wrongData},
 		{"move-loses-data:block", "resilience-node-drained", wrongData},
-		{"refuses-forced-detach", "resilience-node-lost", "FailedAttachVolume"},
+		{"refuses-forced-detach", "resilience-node-lost resilience-node-deleted", "FailedAttachVolume"},
+		{"restart-loses-data", "resilience-backend-killed", wrongData},
+		{"refuses-old-volumes", "resilience-driver-upgraded", refusal},
 	}
 	return append(append(all, copyMutants("clone", "volume-clone")...), copyMutants("restore", "snapshot-restore")...)
 }

@@ -252,6 +252,10 @@ const (
 	CrashLosesData Fault = "crash-loses-data"
 	// RefusesForcedDetach does not detach a volume that is still staged, until its claim is deleted.
 	RefusesForcedDetach Fault = "refuses-forced-detach"
+	// RestartLosesData empties a volume when the controller, which stands for the backend, starts.
+	RestartLosesData Fault = "restart-loses-data"
+	// RefusesOldVolumes does not stage a volume that the earlier version created, unless it is that version.
+	RefusesOldVolumes Fault = "refuses-old-volumes"
 )
 
 // The faults that only the CSI wire shows, since Kubernetes lets them pass.
@@ -305,7 +309,7 @@ func All() []Fault {
 		RefusesSnapshot, SnapshotNeverReady, SnapshotIsLive, SnapshotTorn, SnapshotDropsOpenFiles, SnapshotUnlisted,
 		SecondSnapshotIsFirst, GroupRefused, GroupStaggered, GroupMixesMembers,
 		RefusesAttributes, RefusesModify, ModifyLosesData, ModifySticksAfterBad, AcceptsBadAttributes,
-		DiesWithPlugin, ForgetsStages, DuplicatesOnRetry, MountsAgain, CrashLosesData, RefusesForcedDetach,
+		DiesWithPlugin, ForgetsStages, DuplicatesOnRetry, MountsAgain, CrashLosesData, RefusesForcedDetach, RestartLosesData, RefusesOldVolumes,
 		RepeatLosesTopology, DeleteNotFound, NoCreationTime, NodeExpandReportsLess, Duplicates,
 		SnapshotAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData,
 	}

@@ -6,6 +6,9 @@ Images:
   - RESIZER_IMAGE
   - SNAPSHOTTER_IMAGE
 SnapshotController: true
+# No server holds the files, so the controller, which manages them, stands for one.
+Backend: [{Kind: Deployment, Name: filedriver-controller}]
+UpgradeFrom: earlier.yaml
 
 StorageClass: {FromFile: storageclass.yaml}
 SnapshotClass: {FromName: true}

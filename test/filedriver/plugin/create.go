@@ -36,6 +36,7 @@ func (c *Controller) CreateVolume(ctx context.Context, r *csi.CreateVolumeReques
 	if err := c.refuseCreate(ctx, v, r); err != nil {
 		return nil, err
 	}
+	v.History.Old = c.store.Earlier
 	if v.has(fault.DuplicatesOnRetry) {
 		v.ID = newID("vol", r.GetName(), c.started.String())
 		defer time.Sleep(2 * time.Second)

@@ -26,3 +26,12 @@ func (n *Node) damageStaged(ctx context.Context) error {
 	}
 	return err
 }
+
+// DamageVolumes does what faults do to the volumes that a controller finds when it starts.
+func (c *Controller) DamageVolumes(ctx context.Context) error {
+	doomed, err := c.store.volumes.list(func(v *volume) bool { return v.has(fault.RestartLosesData) })
+	for _, v := range doomed {
+		err = errors.Join(err, ignoreNotFound(c.store.volumes.with(ctx, v.ID, c.store.empty)))
+	}
+	return err
+}

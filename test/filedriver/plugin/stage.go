@@ -37,7 +37,8 @@ func (n *Node) NodeStageVolume(ctx context.Context, r *csi.NodeStageVolumeReques
 			return nil
 		case staged != "" && isMounted(staged):
 			return status.Errorf(codes.FailedPrecondition, "volume %s is staged at %s", v.ID, staged)
-		case v.has(fault.RefusesMount), v.copyHas(fault.RestoreSameUUID, fault.CloneSameUUID) && n.store.isStaged(v.Source.Volume):
+		case v.has(fault.RefusesMount), v.copyHas(fault.RestoreSameUUID, fault.CloneSameUUID) && n.store.isStaged(v.Source.Volume),
+			v.has(fault.RefusesOldVolumes) && v.History.Old && !n.store.Earlier:
 			return errBroken
 		}
 		// A node that restarted has lost the mount that the record speaks of.

@@ -19,6 +19,8 @@ type Store struct {
 	nodes     table[nodeRecord]
 	// directories holds the data of inline volumes, and scratch the images that only faults need.
 	directories, scratch string
+	// Earlier is set in a process that stands for an earlier version of the driver.
+	Earlier bool
 }
 
 // nodeRecord is how the controller knows that a node exists.

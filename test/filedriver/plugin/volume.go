@@ -61,6 +61,8 @@ type history struct {
 	Crashed, BadModify            bool
 	// StagedEarlier means that a node plugin has started while the volume was staged.
 	StagedEarlier bool
+	// Old means that the earlier version created it.
+	Old bool
 }
 
 func (v *volume) kind() fault.Kind {

@@ -31,6 +31,7 @@ func run(ctx context.Context, args []string) error {
 	socket := flags.String("socket", "/csi/csi.sock", "the controller's CSI socket")
 	node := flags.String("node", "", "the node's name")
 	faults := flags.String("fault", "", "list the volumes whose fault parameter is exactly this")
+	earlier := flags.Bool("earlier", false, "stand for an earlier version of the driver")
 	if err := flags.Parse(args[1:]); err != nil {
 		return err
 	}
@@ -41,6 +42,7 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	store.Earlier = *earlier
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	switch args[0] {
 	case "controller":
@@ -66,6 +68,9 @@ func runController(ctx context.Context, store *plugin.Store, socket string, log 
 		return err
 	}
 	controller := plugin.NewController(store, api.CoreV1())
+	if err := controller.DamageVolumes(ctx); err != nil {
+		return err
+	}
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return agent.Serve(ctx, plugin.NewServer(store, controller, nil, log), socket) })
 	parts.Go(func() error { return plugin.RunAttacher(ctx, api, controller, log) })

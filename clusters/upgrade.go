@@ -1,0 +1,60 @@
+package clusters
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plimsoll/plimsoll/driverfile"
+)
+
+// SwitchDriver applies one version of a driver over another, and waits until it runs. The nodes must hold its images.
+func (c *Cluster) SwitchDriver(ctx context.Context, from, to *driverfile.Driver) error {
+	for _, old := range from.Objects {
+		// A workload that was renamed would otherwise run twice.
+		if isWorkload(old) && !slices.ContainsFunc(to.Objects, func(obj *unstructured.Unstructured) bool {
+			return obj.GetKind() == old.GetKind() && obj.GetNamespace() == old.GetNamespace() && obj.GetName() == old.GetName()
+		}) {
+			if err := c.deleteAndWait(ctx, old); err != nil {
+				return err
+			}
+		}
+	}
+	for _, obj := range to.Objects {
+		one := []*unstructured.Unstructured{obj}
+		err := c.apply(ctx, one)
+		// Versions differ in immutable fields, such as a selector or a CSIDriver's attachRequired.
+		if apierrors.IsInvalid(err) && obj.GetKind() != "CustomResourceDefinition" {
+			err = errors.Join(c.deleteAndWait(ctx, obj), c.apply(ctx, one))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.awaitDriver(ctx, Driver{Driver: to})
+}
+
+func isWorkload(obj *unstructured.Unstructured) bool { return obj.GroupVersionKind().Group == "apps" }
+
+// deleteAndWait returns once a manifest's object is gone, and any pods that it has.
+func (c *Cluster) deleteAndWait(ctx context.Context, obj *unstructured.Unstructured) error {
+	obj = obj.DeepCopy()
+	if obj.GetNamespace() == "" {
+		obj.SetNamespace(metav1.NamespaceDefault) // The client leaves it out for a kind that has none.
+	}
+	if err := c.Client.Delete(ctx, obj, client.PropagationPolicy(metav1.DeletePropagationForeground)); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return c.Await(ctx, func() (string, error) {
+		err := c.Client.Get(ctx, client.ObjectKeyFromObject(obj), obj)
+		if apierrors.IsNotFound(err) {
+			return "", nil
+		}
+		return obj.GetKind() + " " + obj.GetName() + " is still there", err
+	})
+}
