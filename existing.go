@@ -28,7 +28,7 @@ func (j *job) reach(ctx context.Context) (*kube.Client, *target.Cluster, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &target.Cluster{}
+	c := &target.Cluster{NodeSelector: j.config.Pods.Selector(), Tolerations: j.config.Pods.Tolerated()}
 	c.Features.MarkUnsupported("it would change the default class, which other people's claims use", feature.DefaultClass)
 	c.Features.MarkUnsupported("it would put a node under disk pressure", feature.DiskPressure)
 	c.Features.MarkUnsupported("it needs access to the nodes, which only a cluster that Plimsoll made gives",
@@ -37,6 +37,8 @@ func (j *job) reach(ctx context.Context) (*kube.Client, *target.Cluster, error) 
 	c.Features.MarkUnsupported("a faulty driver could leave storage that nothing proves ours", feature.StrayVolumes)
 	c.Features.MarkUnsupported("it creates a Secret or a PriorityClass, which a run does only on a cluster of its own", feature.Secrets, feature.PriorityClasses)
 	c.Features.Add(feature.OnlineExt4)
+	c.Features.AddIf(j.config.Images.Fio != "", "images.fio in the configuration names no image; `plimsoll images --push-fio` makes one", feature.Fio)
+	c.FioImage = func(context.Context, string) (string, error) { return j.config.Images.Fio, nil }
 	for _, f := range Allowable() {
 		c.Features.AddIf(slices.Contains(j.Allow, string(f)), fmt.Sprintf("it could affect other people's workloads; --allow %s runs it", f), f)
 	}

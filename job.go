@@ -23,9 +23,10 @@ import (
 // job is valid Options, with the files that they name read.
 type job struct {
 	Options
-	config   config.Config
-	driver   testedDriver
-	required []reports.Profile
+	config     config.Config
+	driver     testedDriver
+	required   []reports.Profile
+	thresholds []reports.Threshold
 	// skips gives, by id, why an item is not selected.
 	skips map[string]string
 	// probing takes the driver to declare all that a probe tries.
@@ -50,7 +51,7 @@ func newJob(o Options) (*job, error) {
 	if err := runner.Validate(j.suites()...); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(j.checkExpectedFailures(), j.readRequired(), j.applyFilters()); err != nil {
+	if err := errors.Join(j.checkExpectedFailures(), j.readRequired(), j.readThresholds(), j.applyFilters()); err != nil {
 		return nil, err
 	}
 	if j.Progress == nil {
@@ -139,6 +140,21 @@ func (j *job) readRequired() error {
 	return nil
 }
 
+func (j *job) readThresholds() error {
+	known := runner.Items(bench.Options{}, j.allSuites()...)
+	for _, text := range j.config.Thresholds {
+		threshold, err := reports.ParseThreshold(text)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(known, func(item runner.Item) bool { return item.ID == threshold.Benchmark }) {
+			return fmt.Errorf("the threshold %q names no benchmark of this driver's; `plimsoll list` shows them", text)
+		}
+		j.thresholds = append(j.thresholds, threshold)
+	}
+	return nil
+}
+
 func (j *job) applyFilters() error {
 	focus, err := regexp.Compile(j.Focus)
 	if err != nil {
@@ -156,7 +172,7 @@ func (j *job) applyFilters() error {
 		switch {
 		case !focus.MatchString(item.ID) || j.Skip != "" && skip.MatchString(item.ID):
 			j.skips[item.ID] = runner.FilteredOut
-		case item.IsBenchmark() && !measure:
+		case item.IsBenchmark() && !measure && !slices.ContainsFunc(j.thresholds, func(t reports.Threshold) bool { return t.Benchmark == item.ID }):
 			j.skips[item.ID] = "on an existing cluster, benchmarks run only with --benchmarks"
 		}
 	}

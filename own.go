@@ -118,9 +118,13 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 		return nil, err
 	}
 	c := &target.Cluster{Disposable: true, NodeExecutor: kind, NodeProgram: clusters.NodeProgram, SharedDir: clusters.SharedDir}
+	c.NodeSelector, c.Tolerations = j.config.Pods.Selector(), j.config.Pods.Tolerated()
+	c.FioImage = func(ctx context.Context, node string) (string, error) {
+		return kind.LoadFio(ctx, node, j.config.Images.Fio)
+	}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
 	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)
-	c.Features.Add(feature.StaleHandles, feature.StrayVolumes, feature.Secrets, feature.PriorityClasses)
+	c.Features.Add(feature.StaleHandles, feature.StrayVolumes, feature.Secrets, feature.PriorityClasses, feature.Fio)
 	var controlPlane corev1.Node
 	if err := errors.Join(c.DiscoverDefaultClass(ctx, api), c.DiscoverNodes(ctx, api), api.Get(ctx, client.ObjectKey{Name: kind.ControlPlane()}, &controlPlane)); err != nil {
 		return nil, err

@@ -73,6 +73,7 @@ func (rec *recorder) add(outcome runner.Outcome) {
 	rec.results.Checks[slices.IndexFunc(rec.results.Checks, func(c reports.Check) bool { return c.ID == outcome.ID })] = outcome.Check
 	rec.observed[outcome.ID] = outcome.Observed
 	rec.results.Benchmarks = append(rec.results.Benchmarks, outcome.Series...)
+	rec.results.Thresholds = append(rec.results.Thresholds, outcome.Thresholds...)
 	if outcome.Reason == runner.FilteredOut {
 		rec.chosen--
 		return

@@ -25,7 +25,7 @@ func Run(ctx context.Context, o Options) (*reports.Results, error) {
 		}
 		recorder.describe(s)
 		r := s.runner(recorder.add)
-		r.Required, r.Wrap, r.KnownFailures = j.required, j.Wrap, map[string]driverfile.ExpectedFailure{}
+		r.Required, r.Thresholds, r.Wrap, r.KnownFailures = j.required, j.thresholds, j.Wrap, map[string]driverfile.ExpectedFailure{}
 		for _, known := range j.driver.file().ExpectedFailures {
 			r.KnownFailures[known.ID] = known
 		}

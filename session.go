@@ -118,6 +118,7 @@ func (j *job) settings(d defaults) fixtures.Settings {
 	file := j.driver.file()
 	settings := fixtures.Settings{
 		Image: cmp.Or(j.Image, d.image), ClaimSize: d.claimSize, WaitTimeout: max(d.waitTimeout, file.WaitTimeout), TimeoutScale: j.config.TimeoutScale,
+		User: int64(j.config.Pods.User),
 	}
 	if !j.config.ClaimSize.IsZero() {
 		settings.ClaimSize = j.config.ClaimSize

@@ -21,6 +21,8 @@ type Benchmark struct {
 	// Description says in a sentence what it measures.
 	Description string
 	Features    []feature.Feature
+	// OptionalFeatures is as for a check.
+	OptionalFeatures []feature.Feature
 	// StorageBudget, if set, is the most storage that it holds at once.
 	StorageBudget func(Options) fixtures.StorageBudget
 	// ExtraTimeout, if set, is added to a check's timeout: enough for a slow cluster, and far more than is usual.
@@ -32,7 +34,7 @@ type Benchmark struct {
 
 // Portable lists the benchmarks for any driver, in the order in which they run.
 func Portable() []Benchmark {
-	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst(), csiCalls()}
+	return []Benchmark{bindIdle(), lifecycle(), zoneConflict(), emptyDirOOM(), evict(), bindBurst(), readWrite(), failover(), csiCalls()}
 }
 
 // B is a benchmark's T, and the series that it has filled so far.

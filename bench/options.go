@@ -22,7 +22,7 @@ type Options struct {
 }
 
 // Samples is how many trials each benchmark makes. 0 is the default, which depends on Options.Full.
-type Samples struct{ Bind, Burst, Zone, OOM, Evict, Wipe, Lifecycle int }
+type Samples struct{ Bind, Burst, Zone, OOM, Evict, Wipe, Lifecycle, IO, Failover int }
 
 // Count is a number of trials: the one asked for if that is above 0, or else the default for this kind of run.
 func (o Options) Count(asked, quick, full int) int {

@@ -85,11 +85,11 @@ With no --run it removes the objects of every run, even one that is still going.
 }
 
 func (a *app) images() *cobra.Command {
-	var file, export string
+	var file, export, fio string
 	cmd := &cobra.Command{
 		Use:     "images",
 		Short:   "Pull or build the images ahead of a run",
-		Example: "  plimsoll images\n  plimsoll images --export /media/usb/plimsoll-cache",
+		Example: "  plimsoll images\n  plimsoll images --export /media/usb/plimsoll-cache\n  plimsoll images --push-fio registry.example.com/tools/fio:1",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := plimsoll.LoadConfig(file)
@@ -99,6 +99,9 @@ func (a *app) images() *cobra.Command {
 			host, err := clusters.OpenHost(cmd.Context(), clusters.ImageOptions(config), a.display)
 			if err != nil {
 				return err
+			}
+			if fio != "" {
+				return host.Images.PushFio(cmd.Context(), fio)
 			}
 			set, err := host.Images.Get(cmd.Context())
 			if err != nil {
@@ -112,6 +115,7 @@ func (a *app) images() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&file, "config", "", "configuration `file`")
 	cmd.Flags().StringVar(&export, "export", "", "also copy them into this `directory`, to be another host's PLIMSOLL_CACHE")
+	cmd.Flags().StringVar(&fio, "push-fio", "", "only make the image with fio, and push it under this `name`, for images.fio")
 	return cmd
 }
 

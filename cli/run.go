@@ -16,6 +16,7 @@ import (
 
 func (a *app) run() *cobra.Command {
 	o, dryRun := a.options, false
+	var classes []string
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run the checks and benchmarks, and write the reports",
@@ -23,9 +24,15 @@ func (a *app) run() *cobra.Command {
   plimsoll run --focus '^reclaim-' --keep
   plimsoll run --driver hostpath --require snapshot
   plimsoll run --driver my-driver.yaml --full --out nightly
-  plimsoll run --kubeconfig ~/.kube/config --storage-class fast`,
+  plimsoll run --kubeconfig ~/.kube/config --storage-class fast --storage-class cheap`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(classes) > 1 && !dryRun {
+				return a.runClasses(cmd.Context(), o, classes)
+			}
+			if err := oneClass(&o, classes, "--dry-run"); err != nil {
+				return err
+			}
 			if dryRun {
 				return plimsoll.DryRun(cmd.Context(), o, a.out)
 			}
@@ -42,7 +49,7 @@ func (a *app) run() *cobra.Command {
 	clusterFlags(cmd, &o)
 	f.StringVar(&o.Name, "name", "", "`name` of the cluster to make (default: a new one each run)")
 	f.BoolVar(&o.Keep, "keep", false, "leave the cluster running, and write its kubeconfig")
-	targetFlags(cmd, &o)
+	targetFlags(cmd, &o, &classes)
 	f.StringSliceVar(&o.Allow, "allow", nil, fmt.Sprintf("run checks that need this `feature` on the existing cluster: %v", plimsoll.Allowable()))
 	f.BoolVar(&o.Benchmarks, "benchmarks", false, "run the benchmarks on the existing cluster too")
 	f.BoolVar(&dryRun, "dry-run", false, "print what would be created on the existing cluster")
@@ -79,11 +86,11 @@ func driverFlag(cmd *cobra.Command, o *plimsoll.Options) {
 }
 
 // targetFlags name a cluster that exists, and the class to test there.
-func targetFlags(cmd *cobra.Command, o *plimsoll.Options) {
+func targetFlags(cmd *cobra.Command, o *plimsoll.Options, classes *[]string) {
 	f := cmd.Flags()
 	keptClusterFlag(cmd, o)
 	kubeconfigFlags(cmd, o)
-	f.StringVar(&o.StorageClass, "storage-class", "", "`name` of the existing cluster's class to test (default: its default class)")
+	f.StringArrayVar(classes, "storage-class", nil, "`name` of the existing cluster's class to test (default: its default class); run takes several")
 	f.StringVar(&o.Image, "image", "", "busybox `image` for the existing cluster")
 }
 
@@ -126,6 +133,7 @@ func (a *app) list() *cobra.Command {
 
 func (a *app) probe() *cobra.Command {
 	o := a.options
+	var classes []string
 	cmd := &cobra.Command{
 		Use:   "probe",
 		Short: "Try each capability on a class, and write its driver file",
@@ -134,6 +142,9 @@ func (a *app) probe() *cobra.Command {
   plimsoll probe --driver my-driver.yaml   # on a new cluster`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := oneClass(&o, classes, "probe"); err != nil {
+				return err
+			}
 			file, err := plimsoll.Probe(cmd.Context(), o)
 			if file == nil {
 				return err
@@ -148,6 +159,6 @@ func (a *app) probe() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	clusterFlags(cmd, &o)
-	targetFlags(cmd, &o)
+	targetFlags(cmd, &o, &classes)
 	return cmd
 }

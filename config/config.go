@@ -19,6 +19,9 @@ type Config struct {
 	// ClaimSize is the size of an ordinary claim. Zero leaves it to the run.
 	ClaimSize resource.Quantity `key:"claimSize" range:"1Mi to 1Ti" or:"0"`
 	Limits    Limits            `key:"limits"`
+	Pods      Pods              `key:"pods"`
+	// Thresholds are in reports.ThresholdForm.
+	Thresholds []string `key:"thresholds" format:"threshold"`
 	// TimeoutScale multiplies every timeout.
 	TimeoutScale float64 `key:"timeoutScale" range:"0.1 to 100"`
 	// Parallel is how many checks run side by side. Zero leaves it to the run.
@@ -57,6 +60,18 @@ type Images struct {
 	// Mirror is host[:port][/prefix], and replaces every registry.
 	Mirror  string `key:"mirror" format:"mirror"`
 	Busybox string `key:"busybox" format:"image"`
+	// Fio is any image that has fio and a shell.
+	Fio string `key:"fio" format:"image"`
+}
+
+// Pods says where the pods under test run, and as whom.
+type Pods struct {
+	// NodeSelector has labels, each as key=value.
+	NodeSelector []string `key:"nodeSelector" format:"label"`
+	// Tolerations has taints, each as key[=value][:effect].
+	Tolerations []string `key:"tolerations" format:"taint"`
+	// User is their user, group and fsGroup. Zero leaves it to the run.
+	User int `key:"user" range:"0 to 2147480000"`
 }
 
 // RateLimits are the limits of the API clients that a benchmark's result depends on.
@@ -81,6 +96,8 @@ type Samples struct {
 	Evict     int `key:"evict" range:"0 to 10000"`
 	Wipe      int `key:"wipe" range:"0 to 10000"`
 	Lifecycle int `key:"lifecycle" range:"0 to 10000"`
+	IO        int `key:"io" range:"0 to 100"`
+	Failover  int `key:"failover" range:"0 to 10000"`
 }
 
 // Limits cap what a run holds at once. Zero leaves a cap to the run.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/plimsoll/plimsoll/internal/yamlfile"
+	"github.com/plimsoll/plimsoll/reports"
 )
 
 const (
@@ -18,6 +19,12 @@ const (
 var formats = map[string]yamlfile.Format{
 	"image":      yamlfile.Image,
 	"kubernetes": {Want: "vX.Y.Z, from " + oldestKubernetes + " on", Valid: supportedKubernetes},
+	"threshold": {Want: reports.ThresholdForm, Valid: func(text string) bool {
+		_, err := reports.ParseThreshold(text)
+		return err == nil
+	}},
+	"label": {Want: "key=value, such as pool=storage", Valid: labelForm.MatchString},
+	"taint": {Want: "key[=value][:effect], such as dedicated=db:NoSchedule", Valid: taintForm.MatchString},
 	"mirror": {
 		Want:  "host[:port][/prefix], with no https://",
 		Valid: regexp.MustCompile(`^[[:alnum:]][[:alnum:].-]*(:\d{1,5})?(/[a-z0-9][a-z0-9._-]*)*/?$`).MatchString,

@@ -85,6 +85,9 @@ func TestWrongSettingsAreRefusedWithTheirPlace(t *testing.T) {
 		"claimSize: 2Gi\nlimits: {storage: 1Gi}": "c.yaml:3: limits.storage: want room for one claim of claimSize (2Gi)",
 		"timeoutScale: NaN":                      "timeoutScale: want a number from 0.1 to 100",
 		"timeoutScale: 1,5":                      `got "1,5"`,
+		"pods: {tolerations: [a:Sometimes]}":     "pods.tolerations[0]: want key[=value][:effect]",
+		"pods: {nodeSelector: pool}":             "want key=value",
+		"thresholds: [fdatasync under 10ms]":     "thresholds[0]: want BENCHMARK METRIC",
 		"parallel: 129":                          "parallel: want a whole number from 0 to 128",
 	} {
 		if _, err := load(t, "version: 1\n"+text); err == nil || !strings.Contains(err.Error(), want) {

@@ -49,6 +49,8 @@ const (
 	StaleHandles Feature = "stale-handles"
 	// StrayVolumes allows steps after which a faulty driver leaves storage that no object names.
 	StrayVolumes Feature = "stray-volumes"
+	// Fio is an image with fio.
+	Fio Feature = "fio"
 	// OnlineExt4 is a kernel that lets a privileged pod grow a mounted ext3 or ext4.
 	OnlineExt4 Feature = "online-ext4"
 )

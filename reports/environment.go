@@ -12,6 +12,7 @@ func (e Environment) facts() []fact {
 	return []fact{
 		{"Driver", e.Driver},
 		{"Provisioner", e.Provisioner},
+		{"Storage class", e.StorageClass},
 		{"Volume type", e.VolumeType},
 		{"Activation", e.Activation},
 		{"Backing store", e.BackingStore},

@@ -32,6 +32,8 @@ type figure struct {
 func (r *Results) measurements() []measurement {
 	all := []measurement{
 		{ID: benchBind, Title: "Binding", Figures: r.bindFigures()},
+		{ID: benchIO, Title: "Reading and writing"},
+		{ID: benchFailover, Title: "Failover"},
 		{ID: benchZone, Title: "Zone conflicts", Figures: r.zoneFigures()},
 		{ID: benchOOM, Title: "Memory emptyDir", Figures: r.oomFigures()},
 		{ID: benchEvict, Title: "Eviction", Figures: r.evictFigures()},
@@ -97,7 +99,7 @@ func (r *Results) plainFigures(id string) []figure {
 	}
 	var figures []figure
 	for _, unit := range units {
-		figures = append(figures, figure{Title: "Samples", Meaning: stripKey, Chart: strips("", byUnit[unit], Series.variant)})
+		figures = append(figures, figure{Title: "Samples", Meaning: stripKey, headlines: byUnit[unit], Chart: strips("", byUnit[unit], Series.variant)})
 	}
 	return figures
 }

@@ -33,6 +33,12 @@ func (s Series) gate() gate {
 		return gate{factor: 1.5, floor: 100, paced: true}
 	case "bench-csi-calls call": // A call of a few ms is mostly the host's noise.
 		return gate{factor: 2, floor: 50}
+	case benchIO + " fdatasync":
+		return gate{factor: 2, floor: 1}
+	case benchIO + " random-read", benchIO + " random-write", benchIO + " sequential-read", benchIO + " sequential-write":
+		return gate{factor: 2}
+	case benchFailover + " readable":
+		return gate{factor: 2, floor: 2000}
 	case benchZone + " conflict":
 		if s.Labels[LabelMode] == modeLate { // Any other mode's rate is chance.
 			return gate{factor: 1, floor: 0.1, random: true}

@@ -11,7 +11,7 @@ import (
 
 // headline is one of the five figures that open a report.
 type headline struct {
-	Bench, Title string
+	Bench, Metric, Title string
 	// Series is nil when the run did not measure it.
 	Series *Series
 	// Context sets the figure beside its counterpart, or says why there is none.
@@ -29,7 +29,7 @@ func (h headline) Value() string {
 }
 
 // Target is the id of the headline's own chart.
-func (h headline) Target() string { return "headline-" + h.Bench }
+func (h headline) Target() string { return "headline-" + h.Bench + "-" + h.Metric }
 
 // Support gives n and the confidence interval.
 func (h headline) Support() []string {
@@ -53,8 +53,12 @@ func (r *Results) headlines() []headline {
 			return modeImmediate + around("; ", all.where(LabelMode, modeLate).typical(), " with "+modeLate)
 		}
 	}
+	binding := r.headline(benchBind, "bound", bound.prefer(LabelMode, modeImmediate), byMode(bound))
+	if e := r.Environment; e.StorageClass != "" && e.Driver != bundledDriver {
+		return append([]headline{binding}, r.classHeadlines()...)
+	}
 	return []headline{
-		r.headline(benchBind, "bound", bound.prefer(LabelMode, modeImmediate), byMode(bound)),
+		binding,
 		r.headline(benchZone, "conflict", conflict.prefer(LabelMode, modeImmediate), byMode(conflict)),
 		r.headline(benchOOM, "oom-killed", r.series(benchOOM, "oom-killed"), func(Series) string {
 			return "Memory emptyDir" + around("; ", r.series(benchOOM, "charged").typical(), " stays charged")
@@ -68,8 +72,30 @@ func (r *Results) headlines() []headline {
 	}
 }
 
+const bundledDriver = "lvm"
+
+// classHeadlines take the place of the figures that are about Kubernetes, or about the bundled driver.
+func (r *Results) classHeadlines() []headline {
+	io := func(metric string) headline {
+		all := r.series(benchIO, metric)
+		return r.headline(benchIO, metric, all.where(LabelVolume, "filesystem"), func(s Series) string {
+			tail := ""
+			if p99 := s.Summarize().P99; p99 != nil && !s.Unit.higherIsBetter() {
+				tail = "p99 " + s.Unit.format(*p99)
+			}
+			return joinSet("; ", "Filesystem", tail, around("", all.where(LabelVolume, NodeDisk).typical(), " on the node's disk"))
+		})
+	}
+	return []headline{
+		io("fdatasync"), io("random-write"), io("sequential-read"),
+		r.headline(benchFailover, "readable", r.series(benchFailover, "readable").prefer(LabelCause, "drain"), func(s Series) string {
+			return around("After a ", s.Labels[LabelCause], "")
+		}),
+	}
+}
+
 func (r *Results) headline(bench, metric string, found seriesList, context func(Series) string) headline {
-	h := headline{Bench: bench, Title: seriesTitles[bench+" "+metric]}
+	h := headline{Bench: bench, Metric: metric, Title: seriesTitles[bench+" "+metric]}
 	if len(found) > 0 {
 		h.Series, h.Context = &found[0], brief(cmp.Or(found[0].flaw(), context(found[0])))
 	} else if c, ok := r.check(bench); ok && c.Status != Passed {

@@ -37,7 +37,7 @@ type reportView struct {
 	Verdicts, Sections, Untested []group
 	Capabilities                 []capabilityGroup
 	Measurements                 []measurement
-	Environment                  table
+	Environment, Thresholds      table
 	Trend                        *trend
 }
 
@@ -64,7 +64,7 @@ func writeHTML(w io.Writer, r *Results, runs []*Results) error {
 		Headlines: r.headlines(), Verdicts: slices.Concat(r.bySubject(), r.byProfile()),
 		Sections: r.bySection(), Causes: checks(r.Checks).causes(), Untested: r.untested(),
 		Measurements: r.measurements(), Capabilities: r.capabilityGroups(), Environment: r.environmentTable(),
-		Trend: newTrend(runs),
+		Thresholds: r.thresholdTable(), Trend: newTrend(runs),
 	}
 	view.Leads = firstLeads(causeLeads(view.Causes), "more cause", "failures")
 	if view.Trend != nil {
@@ -73,7 +73,7 @@ func writeHTML(w io.Writer, r *Results, runs []*Results) error {
 	return writePage(w, "report.html", view)
 }
 
-func writePage[V reportView | comparisonView](w io.Writer, name string, view V) error {
+func writePage[V reportView | comparisonView | classesView](w io.Writer, name string, view V) error {
 	// A browser hashes the script after it has turned CRLF into LF.
 	script := strings.ReplaceAll(searchScript+addressScript+controlsScript, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))

@@ -28,7 +28,7 @@ func writeMarkdown(w io.Writer, r *Results) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Plimsoll: %s\n\n%s\n", strings.ToLower(r.outcome().Word), escapeMarkdown(r.sentence()))
 	b.WriteString(around("\n**Error:** ", escapeMarkdown(brief(r.Error)), "\n"))
-	b.WriteString(r.verdictTable().markdown())
+	b.WriteString(r.verdictTable().markdown() + r.thresholdTable().markdown())
 	for _, note := range r.shownNotes() {
 		b.WriteString("\n**Note:** " + escapeMarkdown(note) + "\n")
 	}

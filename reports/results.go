@@ -29,6 +29,8 @@ type Results struct {
 	// Checks has one entry for each check and each benchmark, run or not.
 	Checks     []Check  `json:"checks"`
 	Benchmarks []Series `json:"benchmarks"`
+	// Thresholds are those of the configuration. One that is not met has failed its benchmark's entry in Checks.
+	Thresholds []ThresholdResult `json:"thresholds,omitempty"`
 
 	// Source is the file that Load read.
 	Source string `json:"-"`
@@ -40,6 +42,7 @@ type Environment struct {
 	Kubernetes   string `json:"kubernetes"`
 	Driver       string `json:"driver"`
 	Provisioner  string `json:"provisioner,omitempty"`
+	StorageClass string `json:"storageClass,omitempty"`
 	Cgroup       string `json:"cgroup"`
 	Activation   string `json:"activation"`
 	VolumeType   string `json:"volumeType,omitempty"`

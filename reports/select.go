@@ -19,6 +19,8 @@ const (
 	benchOOM       = "bench-emptydir-oom"
 	benchEvict     = "bench-evict"
 	benchWipe      = "bench-wipe"
+	benchIO        = "bench-io"
+	benchFailover  = "bench-failover"
 
 	modeImmediate = "Immediate"
 	modeLate      = "WaitForFirstConsumer"
@@ -45,7 +47,7 @@ func (l Labels) join(separator string) string {
 
 // reference reports whether the series measures the host, as a yardstick for the driver.
 func (s Series) reference() bool {
-	return s.Labels[LabelMethod] == methodShred || s.Labels[LabelMethod] == methodCeiling
+	return s.Labels[LabelMethod] == methodShred || s.Labels[LabelMethod] == methodCeiling || s.Labels[LabelVolume] == NodeDisk
 }
 
 func (r *Results) check(id string) (Check, bool) {

@@ -41,7 +41,12 @@ const (
 	LabelWritten   Label = "written"
 	LabelLimit     Label = "limit"
 	LabelSizeLimit Label = "sizeLimit"
+	LabelVolume    Label = "volume"
+	LabelCause     Label = "cause"
 )
+
+// NodeDisk is the LabelVolume of a series that measures the node's own disk, and no volume.
+const NodeDisk = "node-disk"
 
 // Labels tells apart the series of one metric.
 type Labels map[Label]string
@@ -55,6 +60,7 @@ const (
 	Seconds      Unit = "s"
 	MiB          Unit = "MiB"
 	MiBPerSecond Unit = "MiB/s"
+	IOPS         Unit = "IOPS"
 	Ratio        Unit = "ratio"
 )
 

@@ -38,7 +38,7 @@ func known(v float64) *float64 {
 	return &v
 }
 
-func (u Unit) higherIsBetter() bool { return u == MiBPerSecond }
+func (u Unit) higherIsBetter() bool { return u == MiBPerSecond || u == IOPS }
 
 func (s Series) trials() int { return len(s.Samples) + s.Timeouts }
 

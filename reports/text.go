@@ -12,7 +12,7 @@ const maxFailuresShown = 50
 // PrintSummary writes the closing summary of a run, which ends with its outcome.
 func PrintSummary(w io.Writer, r *Results) error {
 	var b strings.Builder
-	for _, t := range []table{r.verdictTable(), r.unsupportedTable(), r.headlineTable(), r.doubtTable()} {
+	for _, t := range []table{r.verdictTable(), r.unsupportedTable(), r.headlineTable(), r.thresholdTable(), r.doubtTable()} {
 		t.Head = nil
 		b.WriteString(t.text())
 	}

@@ -43,7 +43,8 @@ func Items(options bench.Options, all ...suites.Suite) []Item {
 
 func benchmarkItem(b bench.Benchmark, options bench.Options) Item {
 	item := Item{
-		ID: b.ID, Description: b.Description, Features: b.Features, Extended: b.Extended, Exclusive: suites.WholeCluster,
+		ID: b.ID, Description: b.Description, Features: b.Features, OptionalFeatures: b.OptionalFeatures,
+		Extended: b.Extended, Exclusive: suites.WholeCluster,
 		measure: func(ctx context.Context, scope *fixtures.Scope) ([]reports.Series, error) {
 			return b.Measure(ctx, scope, options)
 		},

@@ -21,6 +21,7 @@ type Runner struct {
 	Required []reports.Profile
 	// KnownFailures has, by id, the checks that are expected to fail.
 	KnownFailures map[string]driverfile.ExpectedFailure
+	Thresholds    []reports.Threshold
 	Display       *progress.Display
 	// Wrap, if set, is called in place of each item.
 	Wrap Wrapper
@@ -36,8 +37,9 @@ type Wrapper func(item Item, run func() Outcome)
 type Outcome struct {
 	reports.Check
 	// Observed is the status before --require and the known failures had their say.
-	Observed reports.Status
-	Series   []reports.Series
+	Observed   reports.Status
+	Series     []reports.Series
+	Thresholds []reports.ThresholdResult
 	// Log is the item's steps.
 	Log []string
 
@@ -109,7 +111,7 @@ func (r *Runner) RunAll(ctx context.Context, items []Item) error {
 func (r *Runner) report(item Item, run func() Outcome) {
 	outcome := Outcome{Check: item.Entry(reports.Skipped, FilteredOut), Observed: reports.Skipped}
 	judged := func() Outcome {
-		outcome = run()
+		outcome = r.applyThresholds(run())
 		outcome.Check = r.applyKnownFailures(outcome.Check)
 		return outcome
 	}

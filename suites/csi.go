@@ -18,10 +18,9 @@ import (
 
 func csiChecks() []Check {
 	return alone(csi.SanityTime,
-		sanityCheck("controller", "the identity service, and of creating, listing, attaching and deleting volumes", `^(Identity|Controller)`),
+		sanityCheck("controller", "the identity and group controller services, and of creating, listing, attaching and deleting volumes", `^(Identity|Controller|GroupController)`),
 		sanityCheck("node", "the node service", `^Node`),
 		sanityCheck("snapshots", "snapshots", `^\w+Snapshots? `),
-		sanityCheck("group-snapshots", "group snapshots", `^GroupController`),
 		sanityCheck("changes", "the controller's expanding and modifying of volumes", `^(Expand|Modify)Volume`),
 		ruleCheck(csiwire.Idempotency, "A call that succeeded succeeds again when it is repeated, and gives the same volume, topology or snapshot."),
 		ruleCheck(csiwire.ErrorCodes, "Deleting what is already gone succeeds, and each error has a message and no details."),

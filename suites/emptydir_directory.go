@@ -50,16 +50,16 @@ func emptyDirDirectoryChecks() []Check {
 		Description: "An emptyDir takes the pod's fsGroup and the setgid bit, so new files get that group.",
 		Subject:     kubernetes,
 		Run: func(t *T) {
-			pod := pods.Run(t, pods.EmptyDir(onDisk, ""), pods.AsUser(pods.User, otherGroup))
+			pod := pods.Run(t, pods.EmptyDir(onDisk, ""), pods.AsUser(pods.UserOf(t), otherGroup(t)))
 
-			fixtures.Equal(t, "the directory's mode and group", pods.Sh(t, pod, "stat -c '%a %g' /data"), fmt.Sprint("2777 ", otherGroup))
-			fixtures.Equal(t, "a new file's group", fixtures.Number(t, pods.Sh(t, pod, "touch /data/file; stat -c %g /data/file")), otherGroup)
+			fixtures.Equal(t, "the directory's mode and group", pods.Sh(t, pod, "stat -c '%a %g' /data"), fmt.Sprint("2777 ", otherGroup(t)))
+			fixtures.Equal(t, "a new file's group", fixtures.Number(t, pods.Sh(t, pod, "touch /data/file; stat -c %g /data/file")), otherGroup(t))
 		},
 	}}
 }
 
 // otherGroup is not the group that pods run as, so only fsGroup can give it to a file.
-const otherGroup = pods.User + 1000
+func otherGroup(t *T) int64 { return pods.UserOf(t) + 1000 }
 
 // expectKubeletFilesystem compares the volume with the termination log, another file in the kubelet's directory for the pod.
 func expectKubeletFilesystem(t *T, pod *corev1.Pod) {

@@ -26,12 +26,12 @@ func fsGroupChecks() []Check {
 			claim := pvc.CreateBound(t, storageclass.Create(t))
 			text := files.Seed(t, claim, "/data/old")
 
-			pod := pods.Run(t, pods.Mount(claim), pods.AsUser(pods.User+1, otherGroup))
+			pod := pods.Run(t, pods.Mount(claim), pods.AsUser(pods.UserOf(t)+1, otherGroup(t)))
 
-			fixtures.Equal(t, "the volume's group, as the pod's fsGroup,", fixtures.Number(t, pods.Sh(t, pod, "stat -c %g /data")), otherGroup)
+			fixtures.Equal(t, "the volume's group, as the pod's fsGroup,", fixtures.Number(t, pods.Sh(t, pod, "stat -c %g /data")), otherGroup(t))
 			files.Expect(t, pod, "/data/old", text)
 			fixtures.Equal(t, "the groups of an old file and a new one",
-				pods.Sh(t, pod, "touch /data/new; echo $(stat -c %g /data/old /data/new)"), fmt.Sprint(otherGroup, otherGroup))
+				pods.Sh(t, pod, "touch /data/new; echo $(stat -c %g /data/old /data/new)"), fmt.Sprint(otherGroup(t), otherGroup(t)))
 			files.Write(t, pod, "/data/old")
 		},
 	}, {
@@ -41,7 +41,7 @@ func fsGroupChecks() []Check {
 		Features:      features{feature.FSGroup},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			expectGroupAfterChgrp(t, corev1.FSGroupChangeAlways, pods.User, pods.User)
+			expectGroupAfterChgrp(t, corev1.FSGroupChangeAlways, pods.UserOf(t), pods.UserOf(t))
 		},
 	}, {
 		ID:            "volume-fsgroup-root-matches",
@@ -50,7 +50,7 @@ func fsGroupChecks() []Check {
 		Features:      features{feature.FSGroup},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			expectGroupAfterChgrp(t, corev1.FSGroupChangeOnRootMismatch, pods.User, strayGroup)
+			expectGroupAfterChgrp(t, corev1.FSGroupChangeOnRootMismatch, pods.UserOf(t), strayGroup(t))
 		},
 	}, {
 		ID:            "volume-fsgroup-root-mismatch",
@@ -59,7 +59,7 @@ func fsGroupChecks() []Check {
 		Features:      features{feature.FSGroup},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
-			expectGroupAfterChgrp(t, corev1.FSGroupChangeOnRootMismatch, otherGroup, otherGroup)
+			expectGroupAfterChgrp(t, corev1.FSGroupChangeOnRootMismatch, otherGroup(t), otherGroup(t))
 		},
 	}, {
 		ID:            "volume-fsgroup-rwop",
@@ -70,15 +70,15 @@ func fsGroupChecks() []Check {
 		Run: func(t *T) {
 			t = t.Involving(fixtures.ApplyingFSGroup)
 
-			pod := podOn(t, newClaim(t, pvc.WithAccessModes(corev1.ReadWriteOncePod)), pods.AsUser(pods.User, otherGroup))
+			pod := podOn(t, newClaim(t, pvc.WithAccessModes(corev1.ReadWriteOncePod)), pods.AsUser(pods.UserOf(t), otherGroup(t)))
 
-			expectGroup(t, pod, pods.DataDir, otherGroup)
+			expectGroup(t, pod, pods.DataDir, otherGroup(t))
 		},
 	}}
 }
 
 // strayGroup is no pod's fsGroup.
-const strayGroup = otherGroup + 1000
+func strayGroup(t *T) int64 { return otherGroup(t) + 1000 }
 
 // expectGroupAfterChgrp has one pod give a file strayGroup, and expects the group that a second pod then sees.
 func expectGroupAfterChgrp(t *T, policy corev1.PodFSGroupChangePolicy, fsGroup, want int64) {
@@ -88,11 +88,11 @@ func expectGroupAfterChgrp(t *T, policy corev1.PodFSGroupChangePolicy, fsGroup, 
 	const file = pods.DataDir + "/directory/file"
 	t = t.Involving(fixtures.ApplyingFSGroup)
 	claim := newClaim(t)
-	first := podOn(t, claim, pods.AsUser(pods.User, pods.User), func(pod *corev1.Pod) { pod.Spec.SecurityContext.SupplementalGroups = []int64{strayGroup} })
-	pods.Sh(t, first, `mkdir "${1%/*}"; touch "$1"; chgrp "$2" "$1"`, file, fmt.Sprint(strayGroup))
+	first := podOn(t, claim, pods.AsUser(pods.UserOf(t), pods.UserOf(t)), func(pod *corev1.Pod) { pod.Spec.SecurityContext.SupplementalGroups = []int64{strayGroup(t)} })
+	pods.Sh(t, first, `mkdir "${1%/*}"; touch "$1"; chgrp "$2" "$1"`, file, fmt.Sprint(strayGroup(t)))
 	t.DeleteAndWait(first)
 
-	second := podOn(t, claim, pods.AsUser(pods.User, fsGroup), func(pod *corev1.Pod) { pod.Spec.SecurityContext.FSGroupChangePolicy = &policy })
+	second := podOn(t, claim, pods.AsUser(pods.UserOf(t), fsGroup), func(pod *corev1.Pod) { pod.Spec.SecurityContext.FSGroupChangePolicy = &policy })
 
 	expectGroup(t, second, file, want)
 }

@@ -2,7 +2,6 @@ package suites
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -111,11 +110,8 @@ func nodeFaultChecks() []Check {
 }
 
 func expectMoveFromLostNode(t *T, withoutNode func(*T, target.Node, func())) {
-	t, others := requireMovable(t), slices.Concat(disrupt.Controllers(t), disrupt.BackendPods(t))
-	// Kubernetes takes minutes to replace a pod that was on a lost node.
-	w, away := startMovableWorkload(t, func(node target.Node) bool {
-		return !slices.ContainsFunc(others, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name && !kube.IsNodePlugin(&pod) })
-	})
+	t = requireMovable(t)
+	w, away := startMovableWorkload(t, func(node target.Node) bool { return !disrupt.HasController(t, node) })
 
 	withoutNode(t, nodes.Of(t, w.pod), func() {
 		disrupt.ForceDelete(t, w.pod)

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +65,7 @@ func (c *Cluster) DiscoverDriver(ctx context.Context, api *kube.Client) error {
 func (c *Cluster) describeDriver(drivers []storagev1.CSIDriver, nodes []storagev1.CSINode) error {
 	d := &c.Driver
 	d.Name = csiName(d.Class.Provisioner)
-	c.Environment.Provisioner = d.Class.Provisioner
+	c.Environment.Provisioner, c.Environment.StorageClass = d.Class.Provisioner, cmp.Or(d.Class.Name, "(the driver file's)")
 	r := registration{nodes: map[string]storagev1.CSINodeDriver{}}
 	if i := slices.IndexFunc(drivers, func(driver storagev1.CSIDriver) bool { return driver.Name == d.Name }); i >= 0 {
 		r.object = &drivers[i]

@@ -13,7 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
+	"k8s.io/klog/v2"
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/kube"
@@ -73,7 +75,7 @@ func (c *Cluster) describeNodes(nodes []corev1.Node) error {
 	c.nodes = nodes
 	hugePages, e := false, &c.Environment
 	for _, node := range nodes {
-		if why := refusesPods(node); why != "" {
+		if why := c.refusesPods(node); why != "" {
 			// Nobody expects work on a control plane.
 			if !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == "node-role.kubernetes.io/control-plane" }) {
 				c.LeftOut = append(c.LeftOut, LeftOutNode{node.Name, why})
@@ -86,7 +88,7 @@ func (c *Cluster) describeNodes(nodes []corev1.Node) error {
 		hugePages = hugePages || !node.Status.Allocatable.Name("hugepages-2Mi", "").IsZero()
 	}
 	if len(c.Workers) == 0 {
-		return errors.New("no Linux node is ready and free of taints, so no pod can run")
+		return errors.New("no Linux node is ready and free of taints, so no pod can run; see pods.tolerations and pods.nodeSelector in the configuration")
 	}
 	e.Nodes, e.Zones = len(nodes), len(Zones(c.Workers))
 	c.Features.AddIf(len(c.Workers) > 1, "the cluster has one worker", feature.TwoNodes)
@@ -96,15 +98,17 @@ func (c *Cluster) describeNodes(nodes []corev1.Node) error {
 }
 
 // refusesPods says why the node takes no ordinary Linux pod, or is "" if it does.
-func refusesPods(node corev1.Node) string {
+func (c *Cluster) refusesPods(node corev1.Node) string {
 	switch {
 	case node.Labels[corev1.LabelOSStable] != "linux":
 		return "does not run Linux"
 	case node.Spec.Unschedulable:
 		return "is cordoned"
+	case !c.NodeSelector.AsSelector().Matches(labels.Set(node.Labels)):
+		return "does not match pods.nodeSelector"
 	}
 	for _, taint := range node.Spec.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !schedulinghelpers.TolerationsTolerateTaint(klog.Background(), c.Tolerations, &taint, false) {
 			return "has the taint " + taint.ToString()
 		}
 	}

@@ -72,3 +72,14 @@ func TestDescribeLeftOutGroupsAndShortens(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTolerationsAdmitNodesAndASelectorLeavesThemOut(t *testing.T) {
+	cluster := Cluster{
+		NodeSelector: map[string]string{corev1.LabelTopologyZone: "west"},
+		Tolerations:  []corev1.Toleration{{Key: dedicated.Key, Operator: corev1.TolerationOpExists}},
+	}
+	err := cluster.describeNodes([]corev1.Node{newNode("a", "east"), newNode("b", "west", dedicated), newNode("c", "west", controlPlane)})
+	if leftOut := strings.Join(cluster.DescribeLeftOut(), " "); err != nil || names(cluster.Workers) != "b" || !strings.Contains(leftOut, "a is left out, as it does not match") {
+		t.Errorf("got the workers %q, %q and %v", names(cluster.Workers), leftOut, err)
+	}
+}

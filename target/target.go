@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/plimsoll/plimsoll/driverfile"
@@ -24,6 +25,9 @@ type Cluster struct {
 	// Environment is the cluster as reports show it.
 	Environment reports.Environment
 
+	// NodeSelector and Tolerations are those of the pods under test. They are set before discovery.
+	NodeSelector labels.Set
+	Tolerations  []corev1.Toleration
 	// Workers are the nodes that take ordinary pods.
 	Workers []Node
 	// LeftOut says, for each node that is no worker or that the driver does not serve, why not.
@@ -38,6 +42,8 @@ type Cluster struct {
 	NodeExecutor NodeExecutor
 	// NodeProgram is Plimsoll's own program on each node. It is set with feature.NodeExec.
 	NodeProgram string
+	// FioImage returns an image with fio that the node can run. It is set with feature.Fio.
+	FioImage func(ctx context.Context, node string) (string, error)
 	// SharedDir is set with feature.SharedDirectory.
 	SharedDir string
 	// Namespace is where to work without feature.Namespaces.

@@ -31,7 +31,7 @@ func (s *Store) published() recipes {
 	return recipes{
 		node:               s.pulled(s.publishedNode(), "", "node"),
 		busybox:            s.pulled(PublishedBusybox, Busybox, "busybox"),
-		tools:              s.installedTools(),
+		tools:              s.installed("tools-root", driverPackages...),
 		provisioner:        s.pulled(provisioner.ref(), provisioner.ref(), provisioner.program),
 		snapshotter:        s.pulled(snapshotter.ref(), snapshotter.ref(), snapshotter.program),
 		resizer:            s.pulled(resizer.ref(), resizer.ref(), resizer.program),
@@ -115,15 +115,15 @@ func pull(ctx context.Context, source name.Reference, out, as string) error {
 	return save(out, as, img)
 }
 
-// installedTools is Debian's image with the driver's packages installed. The
+// installed is Debian's image with some packages installed. The
 // engine does that, so it works on any host. An image that has them already needs no apt, as behind an air gap.
-func (s *Store) installedTools() artifact {
+func (s *Store) installed(kind string, packages ...string) artifact {
 	debian := s.pulled(publishedDebian, "", "debian")
 	// apt reads only the proxy variables in lower case.
 	const script = `dpkg -s "$@" >/dev/null 2>&1 && exit
 export http_proxy="${http_proxy:-$HTTP_PROXY}" https_proxy="${https_proxy:-$HTTPS_PROXY}" no_proxy="${no_proxy:-$NO_PROXY}"
 apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@" && rm -rf /var/lib/apt/lists/*`
-	return artifact{kind: "tools-root", ext: ".tar", verb: "install", needs: []artifact{debian.artifact}, make: func(ctx context.Context, j job) (err error) {
+	return artifact{kind: kind, ext: ".tar", verb: "install", needs: []artifact{debian.artifact}, make: func(ctx context.Context, j job) (err error) {
 		if _, err := s.engine.Run(ctx, "load", "--input", j.inputs[0]); err != nil {
 			return err
 		}
@@ -134,14 +134,14 @@ apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install
 			err = errors.Join(err, removed, untagged)
 		}()
 		run := slices.Concat([]string{"run", "--name", container, "--network", "host", "--entrypoint", "sh"}, proxyFlags(),
-			[]string{debian.ref(), "-c", script, "sh"}, driverPackages)
+			[]string{debian.ref(), "-c", script, "sh"}, packages)
 		if _, err := s.engine.Run(ctx, run...); err != nil {
 			return withoutPasswords(err)
 		}
 		// An export holds the files alone, without the container's environment.
 		_, err = s.engine.Run(ctx, "export", "--output", j.out, container)
 		return err
-	}}.keyed(append([]string{script}, driverPackages...)...)
+	}}.keyed(append([]string{script}, packages...)...)
 }
 
 // Named gets another driver's images: from the local engine, from the sidecars that can be built, or from their registries.

@@ -111,7 +111,6 @@ func mutants() []mutant {
 		{"refuses-create:filesystem", "csi-sanity-controller", refusal},
 		{"refuses-mount:filesystem", "csi-sanity-node", refusal},
 		{"refuses-snapshot:filesystem", "csi-sanity-snapshots", refusal},
-		{"group-refused:filesystem", "csi-sanity-group-snapshots", refusal},
 		{"refuses-expand:filesystem", "csi-sanity-changes", refusal},
 		{"repeat-loses-topology,delete-not-found,no-creation-time,node-expand-reports-less", "csi-idempotency csi-error-codes csi-required-fields csi-sizes",
 			`and then volume \S+ of \d+ bytes in \[\]|it gave NotFound|no creation_time|bytes where \d+ were required`},

@@ -1,0 +1,34 @@
+package clusters
+
+import (
+	"context"
+
+	"github.com/plimsoll/plimsoll/clusters/images"
+)
+
+// LoadFio puts an image with fio on a worker, and returns its name. With no ref it is Plimsoll's own, which is made at its first use.
+func (c *Cluster) LoadFio(ctx context.Context, node, ref string) (string, error) {
+	cache, err := images.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	store, err := images.Open(ctx, cache, c.Engine, ImageOptions(c.Config), c.display)
+	if err != nil {
+		return "", err
+	}
+	found := make([]images.Image, 1)
+	if ref != "" {
+		found, err = store.Named(ctx, ref)
+	} else {
+		found[0], err = store.Fio(ctx)
+		ref = found[0].Name
+	}
+	if err != nil || len(found) == 0 { // The node pulls one that is named by digest.
+		return ref, err
+	}
+	load, err := c.imageLoader(Manifests{WorkerImages: found})
+	if err != nil {
+		return "", err
+	}
+	return ref, load(ctx, node)
+}
