@@ -31,6 +31,9 @@ func RunClasses(ctx context.Context, o Options, names []string) (reports.Classes
 			return nil, err
 		}
 		classes = append(classes, reports.Class{Name: name, Results: results})
+		if results.Error != "" {
+			break // It may have left storage behind, on top of which the next would exceed the caps.
+		}
 	}
 	return classes, classes.Write(out)
 }

@@ -101,10 +101,19 @@ func (j *job) allSuites() []suites.Suite {
 }
 
 func (j *job) items(limits runner.Limits) []runner.Item {
-	return runner.Items(bench.Options{
+	items := runner.Items(bench.Options{
 		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts,
 		MaxClaims: limits.Claims, MaxUnits: limits.Units, MaxPods: limits.Pods,
 	}, j.suites()...)
+	for i, item := range items {
+		// go test would otherwise leave the threshold unjudged, and pass.
+		items[i].Extended = item.Extended && !j.hasThreshold(item.ID)
+	}
+	return items
+}
+
+func (j *job) hasThreshold(id string) bool {
+	return slices.ContainsFunc(j.thresholds, func(t reports.Threshold) bool { return t.Benchmark == id })
 }
 
 func (j *job) selected(limits runner.Limits) []runner.Item {
@@ -172,7 +181,7 @@ func (j *job) applyFilters() error {
 		switch {
 		case !focus.MatchString(item.ID) || j.Skip != "" && skip.MatchString(item.ID):
 			j.skips[item.ID] = runner.FilteredOut
-		case item.IsBenchmark() && !measure && !slices.ContainsFunc(j.thresholds, func(t reports.Threshold) bool { return t.Benchmark == item.ID }):
+		case item.IsBenchmark() && !measure && !j.hasThreshold(item.ID):
 			j.skips[item.ID] = "on an existing cluster, benchmarks run only with --benchmarks"
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/plimsoll/plimsoll/reports"
 )
 
-// ioUnits is the size of the claim. fio works on half of it.
+// ioUnits is the size of the claim. fio works on half of it, up to 4 GiB.
 const ioUnits = 4
 
 func readWrite() Benchmark {
@@ -60,8 +60,8 @@ func runIO(b *B) {
 		b.Unsupportedf("no image with fio can be had, so name one as images.fio in the configuration: %v", err)
 	}
 	size := b.Size(ioUnits)
-	span := size.Value() / 2 / mebibyte
-	b.Notef("fio works on %d MiB of a claim of %s. A cache below the volume may hold all of that; claimSize changes both.", span, &size)
+	span := min(size.Value()/2/mebibyte, 4096)
+	b.Notef("fio works on %d MiB of a claim of %s. A cache below the volume may hold all of that.", span, &size)
 	onVolume := func(t *fixtures.T, volume string, opts ...pvc.Option) {
 		w := newWorkload(t, pvc.Create(t, class, append(opts, pvc.WithSize(size))...), pods.OnNode(node), pods.Image(image))
 		t.Create(w.Pod)

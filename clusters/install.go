@@ -107,7 +107,7 @@ func (h *Host) Install(ctx context.Context, c *Cluster, driver Driver) error {
 func (c *Cluster) applyDriver(ctx context.Context, install installation) error {
 	if !install.SpareDevice.IsZero() {
 		for _, worker := range c.Workers() {
-			const script = `device=$("$1" attach --owner "$2" --file /var/lib/plimsoll-spare --size "$3"); ln -s "$device" "$4"`
+			const script = `device=$("$1" attach --owner "$2" --file /var/lib/plimsoll-spare --size "$3"); ln -s "$device" "$4"; cp -P "$4" /var/lib/plimsoll-spare.link`
 			size := strconv.FormatInt(install.SpareDevice.Value(), 10)
 			if _, err := c.Exec(ctx, worker, kube.Shell(script, helper, c.Owner, size, SpareDevice)...); err != nil {
 				return err

@@ -8,6 +8,7 @@ shift
 # A node's /dev is a copy made at start, and the kubelet needs a loop device for each raw block volume.
 [ -e /dev/loop-control ] || mknod /dev/loop-control c 10 237
 /plimsoll/files/plimsoll-driver spare-nodes
+[ ! -L /var/lib/plimsoll-spare.link ] || ln -sfn "$(readlink /var/lib/plimsoll-spare.link)" /dev/plimsoll-spare
 
 mkdir -p /etc/cni/net.d
 [ -e /etc/cni/net.d/10-plimsoll.conflist ] || cat >/etc/cni/net.d/10-plimsoll.conflist <<EOF

@@ -75,7 +75,9 @@ const (
 // SanityJob is what csi-sanity is to run on.
 type SanityJob struct {
 	NodeSocket, ControllerSocket string
-	Size                         int64
+	// PodDir is the kubelet's directory for a running pod, in which volumes are published.
+	PodDir string
+	Size   int64
 	// These have the shape that CSI gives them.
 	Parameters, SnapshotParameters, MutableParameters map[string]string
 }

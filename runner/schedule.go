@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/suites"
 )
 
@@ -44,6 +45,9 @@ func schedule(ctx context.Context, items []Item, limits Limits, run func(item It
 }
 
 func urgency(item Item) int64 {
+	if item.Profile == reports.CSI || item.Profile == reports.Resilience {
+		return -2 // A driver that they leave broken must not fail the rest, or change its figures.
+	}
 	if item.Exclusive == suites.WholeCluster {
 		return -1
 	}

@@ -77,10 +77,11 @@ func (p *podProxy) start(ctx context.Context) (err error) {
 		return nil
 	}
 	// The kubelet connects anew for each call, but a sidecar keeps the connection that it has.
-	for _, other := range processes {
-		if other.isSidecar() && syscall.Kill(other.id(), syscall.SIGKILL) == nil {
-			p.started.Restarted++
+	for _, container := range sidecars(processes) {
+		for _, member := range container {
+			_ = syscall.Kill(member.id(), syscall.SIGKILL) // It may have gone with its parent.
 		}
+		p.started.Restarted++
 	}
 	return nil
 }

@@ -53,8 +53,20 @@ func (p process) listeners() (paths []string) {
 	return paths
 }
 
-// isSidecar is true of those that keep a connection to the driver. The registrar has no more use for its own.
-func (p process) isSidecar() bool {
-	arguments := p.read("cmdline")
-	return strings.Contains(arguments, "csi-address") && !strings.Contains(arguments, "kubelet-registration-path") && len(p.listeners()) == 0
+// sidecars groups by container the processes that keep a connection to the driver. The registrar has no more use for its own.
+// A container that listens on a Unix socket is the driver's, whatever its flags.
+func sidecars(processes []process) (found [][]process) {
+	containers := map[string][]process{}
+	for _, p := range processes {
+		containers[p.read("cgroup")] = append(containers[p.read("cgroup")], p)
+	}
+	for _, members := range containers {
+		has := func(flag string) bool {
+			return slices.ContainsFunc(members, func(p process) bool { return strings.Contains(p.read("cmdline"), flag) })
+		}
+		if has("csi-address") && !has("kubelet-registration-path") && !slices.ContainsFunc(members, func(p process) bool { return len(p.listeners()) > 0 }) {
+			found = append(found, members)
+		}
+	}
+	return found
 }

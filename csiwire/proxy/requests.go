@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"cmp"
+	"encoding/json"
 	"path"
 	"regexp"
 	"strings"
@@ -50,7 +52,12 @@ func withoutSecrets(message string, request proto.Message) string {
 		}
 	}
 	if r, ok := request.(*csi.NodePublishVolumeRequest); ok {
-		secrets = append(secrets, r.GetVolumeContext()["csi.storage.k8s.io/serviceAccount.tokens"])
+		const key = "csi.storage.k8s.io/serviceAccount.tokens"
+		var byAudience map[string]struct{ Token string }
+		_ = json.Unmarshal([]byte(cmp.Or(r.GetVolumeContext()[key], r.GetSecrets()[key])), &byAudience) // Most requests have none.
+		for _, each := range byAudience {
+			secrets = append(secrets, each.Token)
+		}
 	}
 	if r, ok := request.(interface{ GetVolumeCapability() *csi.VolumeCapability }); ok {
 		for _, flag := range r.GetVolumeCapability().GetMount().GetMountFlags() {

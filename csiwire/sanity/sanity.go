@@ -17,8 +17,8 @@ import (
 	"github.com/plimsoll/plimsoll/csiwire"
 )
 
-// workDir is under a directory that node plugins are given at the same path, with mount propagation.
-const workDir = "/var/lib/kubelet/plugins/plimsoll-sanity"
+// workDir is beside the kubelet's own staging paths, so a plugin that stages can reach it.
+const workDir = "/var/lib/kubelet/plugins/kubernetes.io/csi/plimsoll-sanity"
 
 type ignoredT struct{}
 
@@ -40,7 +40,7 @@ func Main(args []string) error {
 	}
 	config := sanity.NewTestConfig()
 	config.Address, config.ControllerAddress = "unix://"+job.NodeSocket, "unix://"+job.ControllerSocket
-	config.TargetPath, config.StagingPath = filepath.Join(dir, "target"), filepath.Join(dir, "staging")
+	config.TargetPath, config.StagingPath = filepath.Join(job.PodDir, "sanity"), filepath.Join(dir, "staging")
 	config.TestVolumeSize, config.TestVolumeExpandSize, config.IdempotentCount = job.Size, 2*job.Size, 2
 	config.TestVolumeParameters, config.TestSnapshotParameters, config.TestVolumeMutableParameters = job.Parameters, job.SnapshotParameters, job.MutableParameters
 	text, err := json.Marshal(run(&config))
@@ -57,6 +57,9 @@ func run(config *sanity.TestConfig) (specs []csiwire.SanitySpec) {
 	})
 	suite, reporter := ginkgo.GinkgoConfiguration()
 	suite.RandomSeed, reporter.NoColor = 1, true
+	if len(config.TestVolumeMutableParameters) == 0 { // A driver may refuse to change nothing.
+		suite.SkipStrings = []string{`ModifyVolume \[`}
+	}
 	ginkgo.RunSpecs(ignoredT{}, "csi-sanity", suite, reporter)
 	return specs
 }
