@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +30,7 @@ func bindIdle() Benchmark {
 			return claimsOfOneUnit(o.podsHeld())
 		},
 		ExtraTimeout: func(o Options) time.Duration {
-			return 5*time.Minute + time.Duration(o.claimTrials())*30*time.Second + time.Duration(o.podTrials())*3*time.Minute
+			return 5*time.Minute + time.Duration(o.claimTrials())*30*time.Second + time.Duration(max(o.podTrials(), o.Samples.Bind))*3*time.Minute
 		},
 		Run: runBindIdle,
 	}
@@ -92,7 +93,11 @@ func runBindIdle(b *B) {
 	})
 
 	var workloads []Workload
-	for i := range b.Options.podTrials() {
+	trials := b.Options.podTrials()
+	if len(modes) == 1 { // These are then the only claims that are timed.
+		trials = cmp.Or(b.Options.Samples.Bind, trials)
+	}
+	for i := range trials {
 		for _, mode := range modes {
 			if len(workloads) == held {
 				r.Release(b.T, workloads...)

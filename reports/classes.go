@@ -86,7 +86,9 @@ func verdictCells(r *Results) []classCell {
 
 func thresholdCells(r *Results) (cells []classCell) {
 	for _, t := range r.Thresholds {
-		cells = append(cells, classCell{t.Threshold + around(" (", t.Series, ")"), string(t.verdict()) + ": " + t.Seen, !t.Met})
+		// The row names what tells the threshold's series apart.
+		others := slices.DeleteFunc(strings.Fields(t.Series), func(word string) bool { return slices.Contains(strings.Fields(t.Threshold), word) })
+		cells = append(cells, classCell{t.Threshold + around(" (", strings.Join(others, " "), ")"), string(t.verdict()) + ": " + t.Seen, !t.Met})
 	}
 	return cells
 }
