@@ -135,3 +135,22 @@ func TestEmptyOwnerIsRefused(t *testing.T) {
 		t.Fatal("no error")
 	}
 }
+
+func TestANotedDeviceIsSweptAfterItsFileIsDeleted(t *testing.T) {
+	owner, dir := roottest.Sandbox(t)
+	file := filepath.Join(dir, "volume")
+	device, err := loop.EnsureFile("another-drivers", file, roottest.MiB)
+	must(t, err)
+	t.Cleanup(func() { must(t, device.Release()) })
+	must(t, sweep.Note(dir))
+	if !device.Attached() {
+		t.Error("noting the device changed it")
+	}
+	must(t, os.Remove(file))
+
+	must(t, sweep.Adopt(owner, dir))
+
+	if got := list(t, owner); !slices.Equal(got, []string{device.Path}) {
+		t.Errorf("the owner has %v, want %s", got, device.Path)
+	}
+}

@@ -20,6 +20,7 @@ import (
 // Usage lists the subcommands.
 const Usage = `sweep --owner O
 adopt --owner O --dir DIR
+note --dir DIR
 spare-nodes
 attach --owner O --file F --size BYTES
 scan --dir DIR --marker TEXT
@@ -56,6 +57,8 @@ func Run(ctx context.Context, args []string, stdout io.Writer) error {
 		return sweep.Run(ctx, *owner)
 	case "adopt dir owner":
 		return sweep.Adopt(*owner, *dir)
+	case "note dir":
+		return sweep.Note(*dir)
 	case "spare-nodes":
 		return loop.MakeSpareNodes()
 	case "remove-lv dir name":
