@@ -26,7 +26,7 @@ func (s *session) preflight(ctx context.Context, items []runner.Item) error {
 		s.tryRootPod(ctx)
 	}
 	r := s.runner(nil)
-	usesDriver := slices.ContainsFunc(items, func(item runner.Item) bool { return item.StorageBudget.Claims > 0 && r.UnsupportedReason(item) == "" })
+	usesDriver := slices.ContainsFunc(items, func(item runner.Item) bool { return item.StorageBudget.Claims != 0 && r.UnsupportedReason(item) == "" })
 	if usesDriver && !c.Driver.AlwaysAppliesFSGroup {
 		s.tryWrite(ctx)
 	}
