@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -17,7 +18,7 @@ import (
 )
 
 // ioUnits is the size of the claim. fio works on half of it, up to 4 GiB.
-const ioUnits = 4
+func (o Options) ioUnits() int { return min(4, max(1, cmp.Or(o.MaxUnits, 4))) }
 
 func readWrite() Benchmark {
 	return Benchmark{
@@ -25,7 +26,7 @@ func readWrite() Benchmark {
 		Description:      "fio's fdatasync latency, random 4 KiB reads and writes, and sequential throughput.",
 		Features:         []feature.Feature{feature.Volumes, feature.Fio},
 		OptionalFeatures: fixtures.Block.Features(),
-		StorageBudget:    func(Options) fixtures.StorageBudget { return fixtures.StorageBudget{Claims: 1, Units: ioUnits} },
+		StorageBudget:    func(o Options) fixtures.StorageBudget { return fixtures.StorageBudget{Claims: 1, Units: o.ioUnits()} },
 		ExtraTimeout:     func(o Options) time.Duration { return 20*time.Minute + time.Duration(o.ioTrials())*3*time.Minute },
 		Extended:         true,
 		Run:              runIO,
@@ -59,7 +60,7 @@ func runIO(b *B) {
 	if b.Must(b.Ctx.Err(), "get an image with fio"); err != nil {
 		b.Unsupportedf("no image with fio can be had, so name one as images.fio in the configuration: %v", err)
 	}
-	size := b.Size(ioUnits)
+	size := b.Size(b.Options.ioUnits())
 	span := min(size.Value()/2/mebibyte, 4096)
 	b.Notef("fio works on %d MiB of a claim of %s. A cache below the volume may hold all of that.", span, &size)
 	onVolume := func(t *fixtures.T, volume string, opts ...pvc.Option) {

@@ -17,7 +17,7 @@ const (
 	maxMagnitude = 1e15
 	// maxDetails bounds the notes, the pieces of evidence and the values of models.
 	maxDetails = 1_000_000
-	// maxNames bounds the capabilities, the labels, the verdicts and the words of the command.
+	// maxNames bounds the capabilities, the labels, the thresholds, the verdicts and the words of the command.
 	maxNames = 100_000
 )
 
@@ -44,6 +44,7 @@ func resultsContainers() *container {
 		"notes":        notes,
 		"command":      {limit: maxNames, noun: "words in its command"},
 		"capabilities": {limit: maxNames, noun: "capabilities"},
+		"thresholds":   {limit: maxNames, noun: "thresholds"},
 		"verdicts":     {fields: fields{"subjects": verdicts, "profiles": verdicts}},
 		"checks": {limit: maxChecks, noun: "checks", element: &container{fields: fields{
 			"notes":    notes,
