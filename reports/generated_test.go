@@ -36,7 +36,7 @@ func generated(seed uint64) *Results {
 
 func (g generator) checks() {
 	for i := range 183 {
-		profile := Profiles()[max(0, i%9-3)]
+		profile := []Profile{Core, Expansion, Snapshot, Topology, Ephemeral, LVM}[max(0, i%9-3)]
 		c := Check{
 			ID: fmt.Sprintf("%s-example-%d", profile, i), Status: Passed, Seconds: 1 + 9*g.Float64(), Profile: profile,
 			Subject: []Subject{Kubernetes, Driver}[i%2], Description: fmt.Sprintf("A claim of kind %d keeps its data when its pod is replaced.", i),
