@@ -15,6 +15,19 @@ func Run(ctx context.Context, o Options) (*reports.Results, error) {
 		return nil, err
 	}
 	defer j.close()
+	return j.record(ctx, func(s *session, recorder *recorder) error {
+		r := s.runner(recorder.add)
+		r.Required, r.Thresholds, r.Wrap, r.KnownFailures = j.required, j.thresholds, j.Wrap, map[string]driverfile.ExpectedFailure{}
+		for _, known := range j.driver.file().ExpectedFailures {
+			r.KnownFailures[known.ID] = known
+		}
+		defer recorder.setCapabilities(s.Cluster, j.items(s.limits))
+		return r.RunAll(ctx, j.selected(s.limits))
+	})
+}
+
+// record does work on the job's cluster once that is ready for checks, and writes the reports however it ends.
+func (j *job) record(ctx context.Context, work func(*session, *recorder) error) (*reports.Results, error) {
 	recorder, err := startRecorder(j)
 	if err != nil {
 		return nil, err
@@ -24,12 +37,6 @@ func Run(ctx context.Context, o Options) (*reports.Results, error) {
 			return err
 		}
 		recorder.describe(s)
-		r := s.runner(recorder.add)
-		r.Required, r.Thresholds, r.Wrap, r.KnownFailures = j.required, j.thresholds, j.Wrap, map[string]driverfile.ExpectedFailure{}
-		for _, known := range j.driver.file().ExpectedFailures {
-			r.KnownFailures[known.ID] = known
-		}
-		defer recorder.setCapabilities(s.Cluster, j.items(s.limits))
-		return r.RunAll(ctx, j.selected(s.limits))
+		return work(s, recorder)
 	}))
 }

@@ -59,15 +59,7 @@ func Soak(ctx context.Context, o Options, so SoakOptions) (*reports.Results, err
 	}
 	j.only, j.skips = []suites.Suite{{Checks: []suites.Check{suites.SoakCheck(soak.Round{}, nil)}}}, nil
 	j.again = []string{"soak", "--replay", cmp.Or(so.Replay, o.ReplayPath())}
-	recorder, err := startRecorder(j)
-	if err != nil {
-		return nil, err
-	}
-	return recorder.finish(ctx, j.withCluster(ctx, func(s *session) error {
-		if err := s.preflight(ctx, j.selected(s.limits)); err != nil {
-			return err
-		}
-		recorder.describe(s)
+	return j.record(ctx, func(s *session, recorder *recorder) error {
 		k := &soaker{session: s}
 		var outcome runner.Outcome
 		if so.Replay != "" {
@@ -77,7 +69,7 @@ func Soak(ctx context.Context, o Options, so SoakOptions) (*reports.Results, err
 		}
 		recorder.add(outcome)
 		return k.err
-	}))
+	})
 }
 
 // soaker runs rounds on one cluster.

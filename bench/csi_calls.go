@@ -11,7 +11,6 @@ import (
 	"github.com/plimsoll/plimsoll/fixtures/pv"
 	"github.com/plimsoll/plimsoll/fixtures/pvc"
 	"github.com/plimsoll/plimsoll/fixtures/snapshots"
-	"github.com/plimsoll/plimsoll/fixtures/storageclass"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -20,7 +19,7 @@ func csiCalls() Benchmark {
 		ID:            "bench-csi-calls",
 		Description:   "The time that the driver itself takes for each CSI call of a volume's life.",
 		Features:      append(csi.Features(), feature.Volumes),
-		StorageBudget: func(Options) fixtures.StorageBudget { return fixtures.StorageBudget{Claims: 1} },
+		StorageBudget: func(Options) fixtures.StorageBudget { return claimsOfOneUnit(1) },
 		ExtraTimeout:  func(o Options) time.Duration { return time.Duration(o.callTrials()) * 2 * time.Minute },
 		Extended:      true,
 		Run:           runCSICalls,
@@ -30,7 +29,7 @@ func csiCalls() Benchmark {
 func (o Options) callTrials() int { return o.Count(o.Samples.Lifecycle, 5, 20) }
 
 func runCSICalls(b *B) {
-	proxy, class := csi.Interpose(b.T, csiwire.Pass), storageclass.Create(b.T, storageclass.Delete)
+	proxy, class := csi.Interpose(b.T, csiwire.Pass), CreateClass(b.T)
 	live(b.T, class)
 	warmedUp := len(proxy.Calls(b.T))
 	for range b.Options.callTrials() {
@@ -47,7 +46,7 @@ func runCSICalls(b *B) {
 			if series[call.Method] == nil {
 				series[call.Method] = b.NewSeries("call", reports.Milliseconds, reports.Labels{reports.LabelMethod: call.Method})
 			}
-			series[call.Method].Add(call.Duration.Seconds()*1000, i, "")
+			series[call.Method].Add(millis(call.Duration), i, "")
 		}
 	}
 	b.Expect(len(series) > 0, "calls through the proxy", "none")
