@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/config"
@@ -42,6 +43,11 @@ func (j *job) reach(ctx context.Context) (*kube.Client, *target.Cluster, error) 
 	for _, f := range Allowable() {
 		c.Features.AddIf(slices.Contains(j.Allow, string(f)), fmt.Sprintf("it could affect other people's workloads; --allow %s runs it", f), f)
 	}
+	groups, err := api.Core.Discovery().ServerGroups()
+	if err != nil {
+		return nil, nil, err
+	}
+	c.OpenShift = slices.ContainsFunc(groups.Groups, func(g metav1.APIGroup) bool { return g.Name == "security.openshift.io" })
 	missing, err := c.DiscoverPermissions(ctx, api, namespace)
 	if err == nil && len(missing) > 0 {
 		j.Progress.Printf("warning: some checks cannot run, as this user may not:\n  %s", strings.Join(missing, "\n  "))

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/plimsoll/plimsoll/bench"
 	"github.com/plimsoll/plimsoll/clusters"
@@ -103,13 +104,21 @@ func (j *job) allSuites() []suites.Suite {
 func (j *job) items(limits runner.Limits) []runner.Item {
 	items := runner.Items(bench.Options{
 		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts,
-		MaxClaims: limits.Claims, MaxUnits: limits.Units, MaxPods: limits.Pods,
+		MaxClaims: limits.Claims, MaxUnits: limits.Units, MaxPods: limits.Pods, TimeBudget: j.timeBudget(),
 	}, j.suites()...)
 	for i, item := range items {
 		// go test would otherwise leave the threshold unjudged, and pass.
 		items[i].Extended = item.Extended && !j.hasThreshold(item.ID)
 	}
 	return items
+}
+
+// timeBudget bounds a slow driver's benchmarks, unless the user has asked for a number of samples or depends on one.
+func (j *job) timeBudget() time.Duration {
+	if j.Full || j.config.Samples != (config.Samples{}) || len(j.config.Thresholds) > 0 {
+		return 0
+	}
+	return time.Duration(max(j.config.TimeoutScale, 1) * float64(time.Minute))
 }
 
 func (j *job) hasThreshold(id string) bool {

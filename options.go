@@ -33,6 +33,8 @@ type Options struct {
 	Keep bool
 	// Cluster names one that `up` left, to use instead.
 	Cluster string
+	// Reload first brings that cluster's driver up to date with its file and its images.
+	Reload bool
 
 	// These are for a cluster that Plimsoll did not make.
 	Kubeconfig, Context, StorageClass, Image string
@@ -75,6 +77,8 @@ func (o Options) validate() error {
 		return errors.New("--keep and --name are for a cluster that the run makes")
 	case existing && strings.EqualFold(o.Driver, clusters.BundledDriver):
 		return errors.New("the lvm driver is installed only on clusters that Plimsoll makes; for one that `up` left, use --cluster NAME")
+	case o.Reload && o.Cluster == "":
+		return errors.New("--reload is for a cluster that `up` left: name it with --cluster")
 	case o.Cluster != "" && o.Driver != "":
 		return errors.New("--cluster tests the driver that `up` installed: leave out --driver")
 	}

@@ -98,6 +98,11 @@ func (j *job) withOwnCluster(ctx context.Context, use func(s *session, stays boo
 			return err
 		}
 		defer kind.Release()
+		if j.Reload {
+			if err := kind.Reload(ctx, j.driver.Driver); err != nil {
+				return err
+			}
+		}
 		return useKind(kind, true)
 	}
 	kind, err := j.up(ctx, true)

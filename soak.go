@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -23,6 +24,8 @@ type SoakOptions struct {
 	For time.Duration
 	// Seed chooses the rounds. Left out, it is drawn.
 	Seed uint64
+	// Without lists actions and faults, or "proxy", to draw none of: those that the driver is known to fail.
+	Without []string
 	// Replay is a file with one round, to run in place of drawn ones.
 	Replay string
 }
@@ -40,8 +43,11 @@ func Soak(ctx context.Context, o Options, so SoakOptions) (*reports.Results, err
 		return nil, errors.New("a soak restarts kubelets, and so runs only on a cluster that Plimsoll makes")
 	case so.For < 0:
 		return nil, errors.New("--for must not be negative")
-	case so.Replay != "" && (so.For != 0 || so.Seed != 0):
-		return nil, errors.New("--replay runs one given round: leave out --for and --seed")
+	case so.Replay != "" && (so.For != 0 || so.Seed != 0 || len(so.Without) > 0):
+		return nil, errors.New("--replay runs one given round: leave out --for, --seed and --without")
+	}
+	if _, err := (soak.Offer{}).Without(so.Without); err != nil {
+		return nil, fmt.Errorf("--without: %w", err)
 	}
 	var replay soak.Round
 	j, err := newJob(o)
@@ -60,7 +66,7 @@ func Soak(ctx context.Context, o Options, so SoakOptions) (*reports.Results, err
 	j.only, j.skips = []suites.Suite{{Checks: []suites.Check{suites.SoakCheck(soak.Round{}, nil)}}}, nil
 	j.again = []string{"soak", "--replay", cmp.Or(so.Replay, o.ReplayPath())}
 	return j.record(ctx, func(s *session, recorder *recorder) error {
-		k := &soaker{session: s}
+		k := &soaker{session: s, without: so.Without}
 		var outcome runner.Outcome
 		if so.Replay != "" {
 			outcome, _ = k.run(ctx, replay)
@@ -75,13 +81,15 @@ func Soak(ctx context.Context, o Options, so SoakOptions) (*reports.Results, err
 // soaker runs rounds on one cluster.
 type soaker struct {
 	*session
+	without []string
 	// err is why no more can run.
 	err error
 }
 
 func (k *soaker) soak(ctx context.Context, seed uint64, length time.Duration, replayPath string) (outcome runner.Outcome) {
 	k.display.Printf("soak with seed %d, for %s", seed, length)
-	started, offer, operations := time.Now(), suites.SoakOffer(k.Cluster), 0
+	offer, _ := suites.SoakOffer(k.Cluster).Without(k.without) // Soak has checked the names.
+	started, operations := time.Now(), 0
 	defer func() { outcome.Seconds = time.Since(started).Round(time.Second).Seconds() }()
 	for number := 1; ; number++ {
 		round := soak.Draw(seed, number, offer)
@@ -89,6 +97,9 @@ func (k *soaker) soak(ctx context.Context, seed uint64, length time.Duration, re
 		operations += round.Size()
 		k.display.Printf("round %d %s (%.0fs)", number, outcome.Status, outcome.Seconds)
 		summary := fmt.Sprintf("The seed was %d, and %s drew %d operations.", seed, plural(number, "round"), operations)
+		if len(k.without) > 0 {
+			summary += " These were left out: " + strings.Join(k.without, ", ") + "."
+		}
 		if outcome.Status == reports.Failed {
 			k.display.Printf("%s", outcome.Reason)
 			outcome = k.shrink(ctx, round, culprit, outcome, replayPath)

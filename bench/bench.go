@@ -47,12 +47,15 @@ type B struct {
 	lag *lag
 	mu  sync.Mutex
 	all []*Series
+	// plans are the parts under way, which show tells the user of.
+	plans []*plan
+	show  func(string)
 }
 
 // Measure runs the benchmark. It returns the samples taken even after a
 // failure, and an error if the benchmark failed or one of its series is invalid.
-func (bm Benchmark) Measure(ctx context.Context, scope *fixtures.Scope, o Options) ([]reports.Series, error) {
-	b := &B{Options: o, id: bm.ID, lag: &lag{}}
+func (bm Benchmark) Measure(ctx context.Context, scope *fixtures.Scope, o Options, show func(progress string)) ([]reports.Series, error) {
+	b := &B{Options: o, id: bm.ID, lag: &lag{}, show: show}
 	return b.results(scope.Run(ctx, func(t *fixtures.T) {
 		b.T = t
 		bm.Run(b)

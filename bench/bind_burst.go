@@ -96,7 +96,7 @@ func runBindBurst(b *B) {
 			all:  b.NewTimedSeries("all-bound", reports.Milliseconds, label),
 			each: b.NewTimedSeries("bound", reports.Milliseconds, label, Grouped),
 		}
-		for i := range b.Options.burstTrials(size) {
+		for i := range b.Trials(strconv.Itoa(size)+" claims", b.Options.burstTrials(size)) {
 			s.run(i)
 			b.Within(s.timeout).DeleteAll()
 		}

@@ -97,7 +97,7 @@ func runBindIdle(b *B) {
 	if len(modes) == 1 { // These are then the only claims that are timed.
 		trials = cmp.Or(b.Options.Samples.Bind, trials)
 	}
-	for i := range trials {
+	for i := range b.Trials("claims with a pod", trials) {
 		for _, mode := range modes {
 			if len(workloads) == held {
 				r.Release(b.T, workloads...)
@@ -110,7 +110,7 @@ func runBindIdle(b *B) {
 
 // timeClaims times claims that no pod uses.
 func (p phases) timeClaims(b *B) {
-	for i := WarmUp; i < b.Options.claimTrials(); i++ {
+	for i := range b.warmTrials("claims", b.Options.claimTrials()) {
 		claim := pvc.New(b.T, p.class.Name)
 		b.Rest()
 		b.Try(b.T, i, []*Series{p.annotated, p.created, p.claimBound}, func(tr *Trial) {

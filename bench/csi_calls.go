@@ -32,7 +32,7 @@ func runCSICalls(b *B) {
 	proxy, class := csi.Interpose(b.T, csiwire.Pass), CreateClass(b.T)
 	live(b.T, class)
 	warmedUp := len(proxy.Calls(b.T))
-	for range b.Options.callTrials() {
+	for range b.Trials("volumes", b.Options.callTrials()) {
 		b.Rest()
 		live(b.T, class)
 	}

@@ -133,7 +133,7 @@ func (m memoryBench) timeKills() {
 		outlives = m.NewSeries("outlives", reports.Milliseconds, nil)
 		roles, script = 2, holdLifeline+overfill
 	}
-	for _, size := range batches(m.Options.killTrials(), m.Options.podBatch()) {
+	for _, size := range m.batches("OOM kills", m.Options.killTrials(), m.Options.podBatch(), 0) {
 		for _, pod := range m.writers(size, pods.Script(script)) {
 			m.Together(roles, func(t *fixtures.T, role int) {
 				if role == 1 {

@@ -3,7 +3,6 @@ package bench
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,7 +53,9 @@ done`, pods.DataDir, pods.Idle, mebibytes)
 }
 
 func (m memoryBench) sweep() {
-	for batch := range slices.Chunk(cells(m.Options.Full), m.Options.podBatch()) {
+	grid := cells(m.Options.Full)
+	for first, n := range m.batches("sweep", len(grid), m.Options.podBatch(), 0) {
+		batch := grid[first : first+n]
 		all := make([]*Series, len(batch))
 		for i, c := range batch {
 			all[i] = m.NewSeries("sweep", reports.MiB, reports.Labels{

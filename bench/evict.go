@@ -41,7 +41,7 @@ func evict() Benchmark {
 		ExtraTimeout: func(o Options) time.Duration {
 			// Enough for rounds at a period of 2 min, or for one trial at a time at a period of 1 s.
 			n := o.evictTrials() + o.overshootTrials()
-			return 2*time.Minute + max(time.Duration(len(batches(n, roundSize)))*8*time.Minute, time.Duration(n)*time.Minute)
+			return 2*time.Minute + max(time.Duration(rounds(n, roundSize))*8*time.Minute, time.Duration(n)*time.Minute)
 		},
 		Run: runEvict,
 	}
@@ -103,7 +103,8 @@ func (e *evictions) run(t *fixtures.T) {
 		size = len(e.nodes)
 	}
 	round := 0
-	for trials := range slices.Chunk(steady, size) {
+	for first, n := range e.batches("period "+e.period.String(), len(steady), size, 0) {
+		trials := steady[first : first+n]
 		// Each trial starts at random in its own share of the longer loop. A round so covers all of that
 		// loop's phases, even where the kubelets were started together and tick together.
 		share := max(e.period, decisionPeriod) / time.Duration(len(trials))

@@ -44,11 +44,21 @@ type database struct {
 // failoverPhases each run from the same start.
 type failoverPhases struct{ stopped, running, readable *Series }
 
-func (b *B) newFailoverPhases(cause string) failoverPhases {
+// repeat makes n trials of one cause. It reports false after one that timed out, which leaves no pod for the next to replace.
+func (d *database) repeat(b *B, cause string, n int, trial func(*Trial, failoverPhases)) bool {
 	series := func(metric string) *Series {
 		return b.NewSeries(metric, reports.Milliseconds, reports.Labels{reports.LabelCause: cause})
 	}
-	return failoverPhases{series("stopped"), series("running"), series("readable")}
+	phases := failoverPhases{series("stopped"), series("running"), series("readable")}
+	for i := range b.Trials(cause, n) {
+		b.Rest()
+		b.Try(b.T, i, []*Series{phases.stopped, phases.running, phases.readable}, func(tr *Trial) { trial(tr, phases) })
+		if phases.readable.Timeouts > 0 {
+			b.Notef("No trial was made after that one, as the volume did not come back.")
+			return false
+		}
+	}
+	return true
 }
 
 func runFailover(b *B) {
@@ -61,9 +71,9 @@ func runFailover(b *B) {
 	d.Pod = pods.Run(b.T, pods.Mount(claim), pods.OnNode(home))
 	d.data = files.Put(b.T, d.Pod)
 
-	deletion := b.newFailoverPhases("deletion")
-	for i := range b.Options.failoverTrials() {
-		d.replace(b, i, deletion, home, deletePod)
+	trials := b.Options.failoverTrials()
+	if !d.repeat(b, "deletion", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, home, deletePod) }) {
+		return
 	}
 	volume := pv.Of(b.T, claim)
 	reach := slices.DeleteFunc(slices.Clone(b.Cluster.Driver.Nodes), func(node target.Node) bool { return !node.Reaches(volume) })
@@ -72,18 +82,16 @@ func runFailover(b *B) {
 		return
 	}
 	away := func() target.Node { return nodes.OtherThan(d.Pod.Spec.NodeName, reach)[0] }
-	drain := b.newFailoverPhases("drain")
-	for i := range b.Options.failoverTrials() {
-		d.replace(b, i, drain, away(), deletePod)
+	if !d.repeat(b, "drain", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, away(), deletePod) }) {
+		return
 	}
 	if why := whyNoNodeLoss(b, reach); why != "" {
 		b.Notef("node-loss is left out: %s.", why)
 		return
 	}
-	loss := b.newFailoverPhases("node-loss")
-	for i := range min(b.Options.failoverTrials(), 3) {
-		disrupt.WithNodeLost(b.T, nodes.Of(b.T, d.Pod), func() { d.replace(b, i, loss, away(), disrupt.ForceDelete) })
-	}
+	d.repeat(b, "node-loss", min(trials, 3), func(tr *Trial, p failoverPhases) {
+		disrupt.WithNodeLost(tr.T, nodes.Of(tr.T, d.Pod), func() { d.replace(tr, p, away(), disrupt.ForceDelete) })
+	})
 }
 
 func whyNoNodeLoss(b *B, reach []target.Node) string {
@@ -100,18 +108,17 @@ func whyNoNodeLoss(b *B, reach []target.Node) string {
 }
 
 // replace ends the pod and, once it is gone, starts another on the node, as a StatefulSet does.
-func (d *database) replace(b *B, trial int, phases failoverPhases, node target.Node, end func(*fixtures.T, *corev1.Pod)) {
-	b.Rest()
-	old, heir := d.Pod, pods.New(b.T, pods.Mount(d.Claim), pods.OnNode(node))
+func (d *database) replace(tr *Trial, phases failoverPhases, node target.Node, end func(*fixtures.T, *corev1.Pod)) {
+	old, heir := d.Pod, pods.New(tr.T, pods.Mount(d.Claim), pods.OnNode(node))
 	start := time.Now()
-	end(b.T, old)
-	phases.stopped.Add(millis(d.Pods.Deleted(b.T, old.Name).At.Sub(start)), trial, "")
-	b.Create(heir)
-	running := d.Pods.First(b.T, heir.Name, "to be running", kube.IsRunning)
-	phases.running.Add(millis(running.At.Sub(start)), trial, "")
+	end(tr.T, old)
+	tr.Time(phases.stopped, start, d.Pods.Deleted(tr.T, old.Name).At)
+	tr.Create(heir)
+	running := d.Pods.First(tr.T, heir.Name, "to be running", kube.IsRunning)
+	tr.Time(phases.running, start, running.At)
 	d.Pod = running.Object.DeepCopy()
-	d.data.Expect(b.T, d.Pod)
-	phases.readable.Add(millis(time.Since(start)), trial, "")
+	d.data.Expect(tr.T, d.Pod)
+	tr.Time(phases.readable, start, time.Now())
 }
 
 func deletePod(t *fixtures.T, pod *corev1.Pod) { RequestDeletion(t, pod) }

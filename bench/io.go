@@ -97,7 +97,7 @@ func measureIO(b *B, t *fixtures.T, pod *corev1.Pod, volume string, span int64) 
 	for i, job := range jobs {
 		series[i] = b.NewSeries(job.metric, job.unit, reports.Labels{reports.LabelVolume: volume}, Grouped)
 	}
-	for trial := range b.Options.ioTrials() {
+	for trial := range b.Trials(volume, b.Options.ioTrials()) {
 		for i, job := range jobs {
 			for _, sample := range job.samples(fio(t.WithExtraTimeout(time.Minute), job.flags)) {
 				series[i].Add(sample, trial, "")

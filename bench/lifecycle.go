@@ -73,7 +73,7 @@ func runLifecycle(b *B) {
 // timeDeletion uses volumes that were never mounted, so that no unmount or detach is timed with it.
 func timeDeletion(b *B, r Watchers, class string) {
 	deleted := b.NewTimedSeries("delete", reports.Milliseconds, nil)
-	for i := WarmUp; i < b.Options.lifecycleTrials(); i++ {
+	for i := range b.warmTrials("delete", b.Options.lifecycleTrials()) {
 		claim := pvc.CreateBound(b.T, class)
 		b.Rest()
 		b.Try(b.T, i, []*Series{deleted}, func(tr *Trial) { r.TimeDeletion(tr, deleted, claim) })
@@ -82,21 +82,20 @@ func timeDeletion(b *B, r Watchers, class string) {
 }
 
 func timeExpansion(b *B, r Watchers, class string) {
-	expanded := b.NewTimedSeries("expand", reports.Milliseconds, nil)
-	online := true
+	kind, online := "unused", b.Has(feature.OnlineExpansion)
 	var opts []pvc.Option
 	switch {
-	case b.Has(feature.OnlineExpansion) && !b.Has(feature.OnlineExt4) && b.Has(feature.Block):
-		opts = append(opts, pvc.Block)
+	case online && !b.Has(feature.OnlineExt4) && b.Has(feature.Block):
+		kind, opts = "block", append(opts, pvc.Block)
 		b.Notef("expand is of a raw block volume in use: %s.", b.Cluster.Features.UnsupportedReason(feature.OnlineExt4))
-	case b.Has(feature.OnlineExpansion):
-		b.Notef("expand is of a mounted filesystem.")
+	case online:
+		kind = "filesystem"
 	default:
-		online = false
 		b.Notef("expand is of an unused volume, and includes the mount if the node has to finish it.")
 	}
+	expanded := b.NewTimedSeries("expand", reports.Milliseconds, reports.Labels{reports.LabelVolume: kind})
 	number := WarmUp
-	for _, size := range batches(b.Options.lifecycleTrials()+1, b.Options.expansionBatch()) {
+	for _, size := range b.batches("expand", b.Options.lifecycleTrials()+1, b.Options.expansionBatch(), b.Options.TimeBudget) {
 		workloads := make([]Workload, size)
 		b.Together(size, func(t *fixtures.T, i int) {
 			workloads[i] = newWorkload(t, pvc.CreateBound(t, class, opts...))
@@ -152,7 +151,7 @@ func timeSnapshots(b *B, r Watchers, class string) {
 	source := pvc.CreateBound(b.T, class)
 	pod := pods.Run(b.T, pods.Mount(source))
 	kibibytes := strconv.FormatInt(min(b.ClaimSize.Value()/8, 16*mebibyte)>>10, 10)
-	for i := WarmUp; i < b.Options.lifecycleTrials(); i++ {
+	for i := range b.warmTrials("snapshot and restore", b.Options.lifecycleTrials()) {
 		// Fresh data each time, or an incremental snapshot would have nothing to do.
 		pods.Sh(b.T, pod, `dd if=/dev/urandom of="$1/data" bs=1024 count="$2" conv=fsync`, pods.DataDir, kibibytes)
 		snapshot := snapshots.New(b.T, snapshotClass, source)

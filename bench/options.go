@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/plimsoll/plimsoll/fixtures"
 )
@@ -19,6 +20,8 @@ type Options struct {
 	MaxClaims, MaxUnits int
 	// MaxPods caps the pods that start together, and 0 is no cap.
 	MaxPods int
+	// TimeBudget is how long one part of a benchmark may go on starting trials, and 0 is no limit.
+	TimeBudget time.Duration
 }
 
 // Samples is how many trials each benchmark makes. 0 is the default, which depends on Options.Full.
@@ -54,11 +57,5 @@ func claimsOfOneUnit(n int) fixtures.StorageBudget {
 	return fixtures.StorageBudget{Claims: n, Units: n}
 }
 
-// batches splits n trials into runs of at most size, which must be positive.
-func batches(n, size int) []int {
-	var sizes []int
-	for ; n > 0; n -= size {
-		sizes = append(sizes, min(n, size))
-	}
-	return sizes
-}
+// rounds is how many batches n trials make.
+func rounds(n, size int) int { return (n + size - 1) / size }

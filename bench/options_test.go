@@ -42,7 +42,4 @@ func TestSampleCounts(t *testing.T) {
 	if quick.zoneTrials() < 30 || full.evictTrials() < 30 || asked.evictTrials() != 7 {
 		t.Errorf("%d zone trials, and %d and %d evictions", quick.zoneTrials(), full.evictTrials(), asked.evictTrials())
 	}
-	if got := batches(25, 10); !slices.Equal(got, []int{10, 10, 5}) {
-		t.Errorf("25 trials make the batches %v", got)
-	}
 }

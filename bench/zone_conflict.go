@@ -27,7 +27,7 @@ func zoneConflict() Benchmark {
 		Features:      []feature.Feature{feature.Volumes, feature.TwoZones, feature.Topology},
 		StorageBudget: func(o Options) fixtures.StorageBudget { return claimsOfOneUnit(o.zoneBatch()) },
 		ExtraTimeout: func(o Options) time.Duration {
-			return 5*time.Minute + time.Duration(len(batches(o.zoneTrials(), o.zoneBatch())))*5*time.Minute
+			return 5*time.Minute + time.Duration(1+rounds(o.zoneTrials(), o.zoneBatch()))*5*time.Minute
 		},
 		Run: runZoneConflict,
 	}
@@ -82,7 +82,7 @@ func (m zoneMode) draw() string { return m.zones[rand.N(len(m.zones))] }
 func (m zoneMode) runImmediate() {
 	var chances []float64
 	warm := true
-	for _, size := range batches(m.Options.zoneTrials(), m.Options.zoneBatch()) {
+	for _, size := range m.batches("Immediate", m.Options.zoneTrials(), m.Options.zoneBatch(), m.Options.TimeBudget) {
 		workloads, volumes := make([]Workload, size), make([]*corev1.PersistentVolume, size)
 		m.Together(size, func(t *fixtures.T, i int) {
 			// The zone is drawn before the volume exists, and the claim says nothing of it.
@@ -119,7 +119,7 @@ func (m zoneMode) runImmediate() {
 
 func (m zoneMode) runWFFC(served []target.Node) {
 	m.conflict.Predicted = new(0.0)
-	for _, size := range batches(m.Options.zoneTrials(), m.Options.zoneBatch()) {
+	for _, size := range m.batches("WaitForFirstConsumer", m.Options.zoneTrials(), m.Options.zoneBatch(), m.Options.TimeBudget) {
 		workloads := make([]Workload, size)
 		m.Together(size, func(t *fixtures.T, i int) {
 			workloads[i] = newWorkload(t, pvc.Create(t, m.class, SmallClaim(t)), pods.InZone(m.draw()))

@@ -58,7 +58,7 @@ Environment:
 	}
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.AddCommand(a.run(), a.soak(), a.probe(), a.list(), a.up(), a.down(), a.clean(), a.images(), a.doctor(), a.report(), a.compare(), a.export())
+	root.AddCommand(a.run(), a.soak(), a.probe(), a.list(), a.up(), a.down(), a.clean(), a.images(), a.doctor(), a.report(), a.compare(), a.export(), a.schema())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		// Cobra checks the arguments only of a command that can run, and an unknown shell must be an error.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plimsoll/plimsoll"
+	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -73,6 +74,7 @@ func (a *app) conclude(o plimsoll.Options, results *reports.Results, err error) 
 
 func keptClusterFlag(cmd *cobra.Command, o *plimsoll.Options) {
 	cmd.Flags().StringVar(&o.Cluster, "cluster", "", "use the cluster of this `name` that up left running")
+	cmd.Flags().BoolVar(&o.Reload, "reload", false, "first give that cluster the driver's present images and manifests")
 }
 
 func clusterFlags(cmd *cobra.Command, o *plimsoll.Options) {
@@ -95,7 +97,7 @@ func targetFlags(cmd *cobra.Command, o *plimsoll.Options, classes *[]string) {
 }
 
 func kubeconfigFlags(cmd *cobra.Command, o *plimsoll.Options) {
-	cmd.Flags().StringVar(&o.Kubeconfig, "kubeconfig", "", "kubeconfig `file` of an existing cluster, or several joined as in KUBECONFIG")
+	cmd.Flags().StringVar(&o.Kubeconfig, "kubeconfig", "", "kubeconfig `file` of an existing cluster, several joined as in KUBECONFIG, or "+kube.InCluster+" in a pod")
 	cmd.Flags().StringVar(&o.Context, "context", "", "`name` of the context in that file (default: its current one)")
 }
 

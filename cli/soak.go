@@ -23,6 +23,7 @@ func (a *app) soak() *cobra.Command {
 	f.SortFlags = false
 	f.DurationVar(&so.For, "for", 0, "how long to start new rounds (default 30m)")
 	f.Uint64Var(&so.Seed, "seed", 0, "`number` that chooses the rounds (default: a new one)")
+	f.StringSliceVar(&so.Without, "without", nil, "draw no `action` or fault of this name, such as one that the driver is known to fail")
 	f.StringVar(&so.Replay, "replay", "", "run the round in this `file`, as a failed soak wrote it")
 	clusterFlags(cmd, &o)
 	keptClusterFlag(cmd, &o)

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/progress"
 )
@@ -108,3 +109,12 @@ func (r Record) scaled(d time.Duration) time.Duration {
 
 // stretched is scaled, for a wait that a small timeoutScale must not shorten.
 func (r Record) stretched(d time.Duration) time.Duration { return max(r.scaled(d), d) }
+
+// openStore opens the images of a cluster that is running, whose host needs no more examining.
+func (c *Cluster) openStore(ctx context.Context) (*images.Store, error) {
+	cache, err := images.CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return images.Open(ctx, cache, c.Engine, ImageOptions(c.Config), c.display)
+}

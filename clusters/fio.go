@@ -8,11 +8,7 @@ import (
 
 // LoadFio puts an image with fio on a worker, and returns its name. With no ref it is Plimsoll's own, which is made at its first use.
 func (c *Cluster) LoadFio(ctx context.Context, node, ref string) (string, error) {
-	cache, err := images.CacheDir()
-	if err != nil {
-		return "", err
-	}
-	store, err := images.Open(ctx, cache, c.Engine, ImageOptions(c.Config), c.display)
+	store, err := c.openStore(ctx)
 	if err != nil {
 		return "", err
 	}

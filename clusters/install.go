@@ -50,17 +50,17 @@ func (d Driver) Workloads() []driverfile.Workload {
 }
 
 // installation gets the images for a driver, and renders its objects.
-func (h *Host) installation(ctx context.Context, c *Cluster, driver Driver) (set images.Set, install installation, err error) {
+func (c *Cluster) installation(ctx context.Context, store *images.Store, driver Driver) (set images.Set, install installation, err error) {
 	// A missing image should not be found only after a long build.
 	names := slices.Clone(driver.Images)
 	if override := c.Config.Images.Busybox; override != "" {
 		names = append(names, override)
 	}
-	named, err := h.Images.Named(ctx, names...)
+	named, err := store.Named(ctx, names...)
 	if err != nil {
 		return set, install, err
 	}
-	if set, err = h.Images.Get(ctx); err != nil {
+	if set, err = store.Get(ctx); err != nil {
 		return set, install, err
 	}
 	var m Manifests
@@ -86,15 +86,11 @@ func (h *Host) installation(ctx context.Context, c *Cluster, driver Driver) (set
 
 // Install puts a driver on a running cluster, beside those that it has or in place of an earlier build.
 func (h *Host) Install(ctx context.Context, c *Cluster, driver Driver) error {
-	_, install, err := h.installation(ctx, c, driver)
+	_, install, err := c.installation(ctx, h.Images, driver)
 	if err != nil {
 		return err
 	}
-	load, err := c.imageLoader(install.manifests)
-	if err != nil {
-		return err
-	}
-	if err := c.onEachNode(ctx, load); err != nil {
+	if err := c.loadChangedImages(ctx, install.manifests); err != nil {
 		return err
 	}
 	if err := c.applyDriver(ctx, install); err != nil {

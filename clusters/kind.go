@@ -38,10 +38,10 @@ spec:
 `
 
 // componentPatch keeps the kubelet from probing a part of the control plane, or killing it for being slow, which on a busy
-// host only makes it slower. It also trades some memory for fewer garbage collections, which would be in every figure.
+// host only makes it slower.
 func componentPatch(name, cpu string) stateFile {
 	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null, readinessProbe: null,
-  resources: {requests: {cpu: ` + cpu + `}}, env: [{name: GOGC, value: "400"}, {name: GOMEMLIMIT, value: 900MiB}]}]}
+  resources: {requests: {cpu: ` + cpu + `}}}]}
 `}
 }
 

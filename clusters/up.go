@@ -79,7 +79,7 @@ func (h *Host) prepare(ctx context.Context, c *Cluster, spec Spec) (set images.S
 	if err := h.checkInotify(ctx, spec.Config.Cluster.Workers+1); err != nil {
 		return set, driver, err
 	}
-	if set, driver, err = h.installation(ctx, c, spec.Driver); err != nil {
+	if set, driver, err = c.installation(ctx, h.Images, spec.Driver); err != nil {
 		return set, driver, err
 	}
 	c.NodeImage, c.NodeFile = set.Node.Name, set.Node.File
@@ -125,6 +125,9 @@ func (c *Cluster) create(ctx context.Context, set images.Set, driver installatio
 		return err
 	}
 	if err := c.step("wait for Services and DNS", func() error { return c.awaitSystem(ctx) }); err != nil {
+		return err
+	}
+	if err := c.noteLoaded(imagesIn(driver.manifests)); err != nil {
 		return err
 	}
 	// Written last, it also says that the cluster is whole.

@@ -25,18 +25,25 @@ func (c *Cluster) SwitchDriver(ctx context.Context, from, to *driverfile.Driver)
 			}
 		}
 	}
-	for _, obj := range to.Objects {
+	if err := c.applyOrReplace(ctx, to.Objects); err != nil {
+		return err
+	}
+	return c.awaitDriver(ctx, Driver{Driver: to})
+}
+
+func (c *Cluster) applyOrReplace(ctx context.Context, objects []*unstructured.Unstructured) error {
+	for _, obj := range objects {
 		one := []*unstructured.Unstructured{obj}
 		err := c.apply(ctx, one)
 		// Versions differ in immutable fields, such as a selector or a CSIDriver's attachRequired.
-		if apierrors.IsInvalid(err) && obj.GetKind() != "CustomResourceDefinition" {
+		if apierrors.IsInvalid(err) && obj.GetKind() != "CustomResourceDefinition" && obj.GetKind() != "Namespace" {
 			err = errors.Join(c.deleteAndWait(ctx, obj), c.apply(ctx, one))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return c.awaitDriver(ctx, Driver{Driver: to})
+	return nil
 }
 
 func isWorkload(obj *unstructured.Unstructured) bool { return obj.GroupVersionKind().Group == "apps" }

@@ -31,16 +31,25 @@ var formats = map[string]yamlfile.Format{
 	},
 }
 
+type configFile struct {
+	Version string `key:"version" oneof:"1"`
+	Config  `key:",squash"`
+}
+
+// Schema is the JSON Schema of a configuration file.
+func Schema() *yamlfile.Schema {
+	schema := yamlfile.SchemaOf[configFile](&yamlfile.Decoder{Formats: formats}, "Plimsoll configuration", nil)
+	schema.Required = []string{"version"}
+	return schema
+}
+
 // Load reads a configuration file over the defaults. Its error has a line for each mistake.
 func Load(path string) (Config, error) {
 	doc, err := yamlfile.File{FS: yamlfile.Disk{}, Path: path}.One(maxFileKiB)
 	if err != nil {
 		return Config{}, err
 	}
-	file := struct {
-		Version string `key:"version" oneof:"1"`
-		Config  `key:",squash"`
-	}{Config: Default()}
+	file := configFile{Config: Default()}
 	d := &yamlfile.Decoder{Formats: formats}
 	if d.Decode(doc, &file); d.Err() != nil {
 		return Config{}, d.Err()

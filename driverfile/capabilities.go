@@ -53,13 +53,17 @@ func UpstreamName(f feature.Feature) string {
 
 var afterHyphen = regexp.MustCompile(`-.`)
 
-// declare records one mapping of capabilities.
-func (l *loader) declare(mapping yamlfile.Node, depth int) {
+func capabilityKeys() []string {
 	keys := append(slices.Clone(unusedCapabilities), NoResizeFromSource)
 	for _, f := range feature.Capabilities() {
 		keys = append(keys, UpstreamName(f), string(f))
 	}
-	entries := l.Match(mapping, keys, upstream{})
+	return keys
+}
+
+// declare records one mapping of capabilities.
+func (l *loader) declare(mapping yamlfile.Node, depth int) {
+	entries := l.Match(mapping, capabilityKeys(), upstream{})
 	for _, key := range unusedCapabilities {
 		l.Decode(entries[key], &yamlfile.Unused{})
 	}

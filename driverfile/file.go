@@ -28,6 +28,7 @@ type driverFile struct {
 	Base, Capabilities, ExtraArgs yamlfile.Node
 
 	Manifests                                   []yamlfile.Located[string]
+	Helm                                        yamlfile.Located[helmChart]
 	Images                                      []string `format:"image"`
 	UpgradeFrom                                 yamlfile.Located[string]
 	Wait, Backend                               []yamlfile.Located[Workload]
@@ -41,7 +42,7 @@ type driverFile struct {
 func (driverFile) Tolerates(nearest string) bool {
 	return !slices.Contains([]string{
 		"Base", "Capabilities", "ExtraArgs", "Manifests", "Images", "Wait", "MountOption", "SpareDevice",
-		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "ListVolumes", "DriverInfo", "Backend", "UpgradeFrom",
+		"SnapshotController", "DistributedSnapshotting", "ExpectedFailures", "ListVolumes", "DriverInfo", "Backend", "UpgradeFrom", "Helm",
 	}, nearest)
 }
 

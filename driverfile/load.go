@@ -17,6 +17,7 @@ import (
 const (
 	maxFileKiB     = 256
 	maxManifestKiB = 4096
+	maxRenderedKiB = 16384
 	maxFiles       = 200
 	maxObjects     = 1000
 	maxChain       = 8
@@ -42,7 +43,7 @@ func HostPath() *Driver {
 func (d *Driver) Installable() error {
 	switch {
 	case len(d.Objects) == 0:
-		return errors.New("the driver file has no Manifests to install: add them, or test a cluster that has the driver with --kubeconfig")
+		return errors.New("the driver file has no Manifests or Helm chart to install: add them, or test a cluster that has the driver with --kubeconfig")
 	case d.Class == nil && d.ExistingClass == "":
 		return errors.New("the driver file has no StorageClass: add one, such as \"StorageClass: {FromName: true}\"")
 	}
@@ -99,6 +100,11 @@ func loadVersion(source yamlfile.File) (*loader, error) {
 	}
 	for _, item := range l.file.Manifests {
 		if err := l.addManifests(item); err != nil {
+			return nil, err
+		}
+	}
+	if helm := l.file.Helm; helm.Given() {
+		if err := l.addChart(helm.Node, helm.Value); err != nil {
 			return nil, err
 		}
 	}

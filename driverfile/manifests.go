@@ -20,7 +20,7 @@ type identity struct {
 	namespace, name string
 }
 
-// addManifests reads one item of Manifests: a file or a directory.
+// addManifests reads one item of Manifests: a file, a directory or a kustomization.
 func (l *loader) addManifests(item yamlfile.Located[string]) error {
 	if item.Value == "" || strings.Contains(item.Value, "://") {
 		return item.Errorf("want a file or a directory on this machine, got %s", item.Node)
@@ -29,6 +29,9 @@ func (l *loader) addManifests(item yamlfile.Located[string]) error {
 	paths, err := manifestFiles(named.FS, named.Path)
 	if err != nil {
 		return item.Errorf("%w", err)
+	}
+	if at := slices.IndexFunc(paths, isKustomization); at >= 0 {
+		return l.addKustomization(item.Node, filepath.Dir(paths[at]))
 	}
 	if l.files += len(paths); l.files > maxFiles {
 		return item.Errorf("the manifests are in more than the limit of %d files", maxFiles)
@@ -57,7 +60,7 @@ func manifestFiles(fsys fs.FS, path string) ([]string, error) {
 	var paths []string
 	for _, entry := range entries {
 		name := strings.ToLower(entry.Name())
-		if !entry.IsDir() && !strings.HasPrefix(name, ".") && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		if !entry.IsDir() && !strings.HasPrefix(name, ".") && (slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) || isKustomization(entry.Name())) {
 			paths = append(paths, filepath.Join(path, entry.Name()))
 		}
 	}
@@ -69,6 +72,10 @@ func (l *loader) addFile(file yamlfile.File) error {
 	if err != nil {
 		return err
 	}
+	return l.add(found)
+}
+
+func (l *loader) add(found []manifest) error {
 	for _, m := range found {
 		if m.GetName() == "" {
 			return m.at.Errorf("the %s has no metadata.name", m.GetKind())

@@ -81,7 +81,6 @@ func TestManifestsPastALimitOrUnrenderedAreRefused(t *testing.T) {
 	for want, f := range map[string]files{
 		"limit of 200 files":    manyFiles,
 		"limit of 1000 objects": manyObjects,
-		"kubectl kustomize":     {"m/kustomization.yaml": "resources: [a.yaml]"},
 	} {
 		f["d.yaml"] = named + "Manifests: m"
 		if _, _, got := f.load(t); !strings.Contains(got, want) {

@@ -2,8 +2,6 @@ package driverfile
 
 import (
 	"encoding/json"
-	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -34,9 +32,6 @@ func (m manifest) decode(typed any) (unknown []error, err error) {
 
 // readManifests reads a file's objects, with each List replaced by its items.
 func readManifests(file yamlfile.File) ([]manifest, error) {
-	if strings.HasPrefix(strings.ToLower(filepath.Base(file.Path)), "kustomization.") {
-		return nil, fmt.Errorf("%s: kustomize is not run for you: list the output of \"kubectl kustomize\" instead", file.Path)
-	}
 	docs, err := file.All(maxManifestKiB)
 	if err != nil {
 		return nil, err

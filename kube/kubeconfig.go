@@ -10,9 +10,15 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
+// InCluster, in place of a kubeconfig's path, stands for the service account of the pod that Plimsoll runs in.
+const InCluster = "in-cluster"
+
 // LoadKubeconfig reads a context, or for "" the current one, and returns its settings and namespace.
 // As in KUBECONFIG, paths may list several files to merge.
 func LoadKubeconfig(paths, context string) (config *rest.Config, namespace string, err error) {
+	if paths == InCluster {
+		return loadServiceAccount(context)
+	}
 	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: paths}
 	if _, err := os.Stat(paths); err != nil && len(filepath.SplitList(paths)) > 1 {
 		rules = &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(paths)}
@@ -31,4 +37,16 @@ func LoadKubeconfig(paths, context string) (config *rest.Config, namespace strin
 		return nil, "", errors.New(new(Client).Redact(err.Error()))
 	}
 	return config, namespace, nil
+}
+
+func loadServiceAccount(context string) (*rest.Config, string, error) {
+	if context != "" {
+		return nil, "", errors.New("a service account has no contexts: leave out --context")
+	}
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	namespace, err := os.ReadFile(filepath.Join(filepath.Dir(config.BearerTokenFile), "namespace"))
+	return config, string(namespace), err
 }

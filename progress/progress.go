@@ -33,10 +33,10 @@ type Display struct {
 
 // Task is something under way.
 type Task struct {
-	display *Display
-	name    string
-	started time.Time
-	detail  string
+	display       *Display
+	name          string
+	started       time.Time
+	count, detail string
 }
 
 // New starts a display on out.
@@ -97,6 +97,15 @@ func (t *Task) Detailf(format string, args ...any) {
 	t.detail = " " + fmt.Sprintf(format, args...)
 }
 
+// SetCount shows, ahead of the detail, how much of the task is done.
+func (t *Task) SetCount(text string) {
+	t.display.mu.Lock()
+	defer t.display.mu.Unlock()
+	if t.count = ""; text != "" {
+		t.count = " [" + text + "]"
+	}
+}
+
 // End stops showing the task.
 func (t *Task) End() {
 	d := t.display
@@ -154,7 +163,7 @@ func (d *Display) redraw() {
 func (d *Display) status() string {
 	var parts []string
 	for _, t := range d.tasks[:min(len(d.tasks), 3)] {
-		parts = append(parts, fmt.Sprintf("%s%s %ds", t.name, t.detail, int(time.Since(t.started).Seconds())))
+		parts = append(parts, fmt.Sprintf("%s%s%s %ds", t.name, t.count, t.detail, int(time.Since(t.started).Seconds())))
 	}
 	if more := len(d.tasks) - len(parts); more > 0 {
 		parts = append(parts, fmt.Sprintf("%d more", more))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/plimsoll/plimsoll/fixtures"
+	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -25,7 +26,7 @@ func (r *Runner) runOne(ctx context.Context, item Item) Outcome {
 	// Well past any one wait, so that a wait's own message is what a failure usually shows.
 	limit := run.Scaled(3*run.WaitTimeout + item.ExtraTimeout)
 	own, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the check timed out after %s", limit))
-	series, err := execute(own, scope, item)
+	series, err := execute(own, scope, item, task)
 	cancel()
 
 	outcome := r.conclude(ctx, scope, item, err)
@@ -45,7 +46,7 @@ func (r *Runner) runOne(ctx context.Context, item Item) Outcome {
 }
 
 // execute runs the item, and gives up on one that ignores the end of its context.
-func execute(ctx context.Context, scope *fixtures.Scope, item Item) ([]reports.Series, error) {
+func execute(ctx context.Context, scope *fixtures.Scope, item Item, task *progress.Task) ([]reports.Series, error) {
 	type result struct {
 		series []reports.Series
 		err    error
@@ -53,7 +54,7 @@ func execute(ctx context.Context, scope *fixtures.Scope, item Item) ([]reports.S
 	done := make(chan result, 1)
 	go func() {
 		if item.IsBenchmark() {
-			series, err := item.measure(ctx, scope)
+			series, err := item.measure(ctx, scope, task.SetCount)
 			done <- result{series, err}
 		} else {
 			done <- result{err: scope.Run(ctx, item.Run)}

@@ -20,7 +20,7 @@ import (
 type Item struct {
 	suites.Check
 	// measure is set for a benchmark, and replaces Check.Run.
-	measure func(context.Context, *fixtures.Scope) ([]reports.Series, error)
+	measure func(context.Context, *fixtures.Scope, func(progress string)) ([]reports.Series, error)
 }
 
 // IsBenchmark reports whether the item measures.
@@ -45,8 +45,8 @@ func benchmarkItem(b bench.Benchmark, options bench.Options) Item {
 	item := Item{
 		ID: b.ID, Description: b.Description, Features: b.Features, OptionalFeatures: b.OptionalFeatures,
 		Extended: b.Extended, Exclusive: suites.WholeCluster,
-		measure: func(ctx context.Context, scope *fixtures.Scope) ([]reports.Series, error) {
-			return b.Measure(ctx, scope, options)
+		measure: func(ctx context.Context, scope *fixtures.Scope, show func(string)) ([]reports.Series, error) {
+			return b.Measure(ctx, scope, options, show)
 		},
 	}
 	if b.StorageBudget != nil {

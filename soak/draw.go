@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/plimsoll/plimsoll/csiwire"
 )
@@ -13,6 +14,25 @@ type Offer struct {
 	Actions []Action
 	Faults  []Fault
 	Proxy   bool
+}
+
+// Without returns the offer less the actions and faults of these names, and less the proxy for "proxy".
+func (o Offer) Without(names []string) (Offer, error) {
+	optional := []Action{CreateBlock, Remount, Move, Expand, Snapshot, Restore, Clone, DeleteSnapshot}
+	for _, name := range names {
+		action, fault := Action(strings.ToLower(name)), Fault(strings.ToLower(name))
+		switch {
+		case action == "proxy":
+			o.Proxy = false
+		case slices.Contains(optional, action):
+			o.Actions = slices.DeleteFunc(slices.Clone(o.Actions), func(a Action) bool { return a == action })
+		case slices.Contains(faults, fault):
+			o.Faults = slices.DeleteFunc(slices.Clone(o.Faults), func(f Fault) bool { return f == fault })
+		default:
+			return o, fmt.Errorf("%q cannot be left out: choose from %v, %v and proxy", name, optional, faults)
+		}
+	}
+	return o, nil
 }
 
 // A round has lanes that run side by side, each with its own volumes. Most bugs that fixed checks miss need a long history on one.

@@ -73,7 +73,7 @@ func (f file) check() error {
 }
 
 func (s Step) check(all objects) error {
-	if !slices.Contains([]Fault{"", KillNodePlugins, KillControllers, RestartKubelets}, s.Fault) {
+	if s.Fault != "" && !slices.Contains(faults, s.Fault) {
 		return fmt.Errorf("there is no fault %q", s.Fault)
 	}
 	if len(s.Operations) > mostInAStep {

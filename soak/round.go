@@ -38,6 +38,8 @@ const (
 	RestartKubelets Fault = "restart-kubelets"
 )
 
+var faults = []Fault{KillNodePlugins, KillControllers, RestartKubelets}
+
 // Operation acts on the volume or snapshot On, and creates the one named New.
 type Operation struct {
 	Action Action `json:"action"`

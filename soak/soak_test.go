@@ -86,3 +86,18 @@ func TestLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsLeftOutIsNeverDrawn(t *testing.T) {
+	offer, err := everything.Without([]string{"Create-Block", "kill-node-plugins", "proxy"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n := range 50 {
+		if text := Draw(7, n, offer).String(); strings.Contains(text, "block") || strings.Contains(text, "node-plugins") || strings.Contains(text, "proxy") {
+			t.Fatalf("round %d is %s", n, text)
+		}
+	}
+	if _, err := everything.Without([]string{"create"}); err == nil {
+		t.Error("a soak may go without create")
+	}
+}

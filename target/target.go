@@ -48,6 +48,8 @@ type Cluster struct {
 	SharedDir string
 	// Namespace is where to work without feature.Namespaces.
 	Namespace string
+	// OpenShift is true of a cluster that gives each namespace a range of user ids.
+	OpenShift bool
 	// Disposable is true of a cluster that Plimsoll made, where a stray volume costs nothing.
 	Disposable bool
 

@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"cmp"
+	"iter"
 	"reflect"
 	"strconv"
 
@@ -89,11 +90,8 @@ func (d *Decoder) hook(from, to reflect.Value) (any, error) {
 func (d *Decoder) fields(n Node, to reflect.Value) map[string]input {
 	var keys []string
 	tags := map[string]reflect.StructTag{}
-	for _, field := range reflect.VisibleFields(to.Type()) {
-		if !field.Anonymous {
-			key := cmp.Or(field.Tag.Get("key"), field.Name)
-			keys, tags[key] = append(keys, key), field.Tag
-		}
+	for key, field := range keysOf(to.Type()) {
+		keys, tags[key] = append(keys, key), field.Tag
 	}
 	tolerant, _ := reflect.TypeAssert[Tolerant](to)
 	fields := map[string]input{}
@@ -103,13 +101,23 @@ func (d *Decoder) fields(n Node, to reflect.Value) map[string]input {
 	return fields
 }
 
+func keysOf(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, field := range reflect.VisibleFields(t) {
+			if !field.Anonymous && !yield(cmp.Or(field.Tag.Get("key"), field.Name), field) {
+				return
+			}
+		}
+	}
+}
+
 func (d *Decoder) items(in input) []input {
 	nodes := []Node{in.node} // A lone item needs no list around it.
 	isSet := in.node.value.Kind == yaml.MappingNode && in.tag.Get("set") != ""
 	if isSet || in.node.value.Kind == yaml.SequenceNode {
 		nodes = in.node.Children
 	}
-	if limit, _ := strconv.Atoi(cmp.Or(in.tag.Get("items"), "100")); len(nodes) > limit {
+	if limit, _ := strconv.Atoi(itemLimit(in.tag)); len(nodes) > limit {
 		d.Refuse(in.node, "%d items are more than the limit of %d", len(nodes), limit)
 		return nil
 	}

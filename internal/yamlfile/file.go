@@ -52,7 +52,23 @@ func (f File) One(maxKiB int) (Node, error) {
 
 // All reads the documents of a file of at most maxKiB, leaving out the empty ones.
 func (f File) All(maxKiB int) ([]Node, error) {
-	text, err := f.text(maxKiB)
+	file, err := f.FS.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, int64(maxKiB)<<10+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return f.Parse(data, maxKiB)
+}
+
+// Parse is All for a file that has been read.
+func (f File) Parse(data []byte, maxKiB int) ([]Node, error) {
+	if len(data) > maxKiB<<10 {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d KiB", f.Path, maxKiB)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return nil, err
 	}
@@ -73,20 +89,4 @@ func (f File) All(maxKiB int) ([]Node, error) {
 			docs = append(docs, doc)
 		}
 	}
-}
-
-func (f File) text(maxKiB int) ([]byte, error) {
-	file, err := f.FS.Open(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, int64(maxKiB)<<10+1))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	if len(data) > maxKiB<<10 {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d KiB", f.Path, maxKiB)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return text, err
 }

@@ -197,7 +197,7 @@ func (w *wipes) timeFillsOf(claim *corev1.PersistentVolumeClaim, holder *corev1.
 		}
 	}
 	allocated := false
-	for round := range fillRounds(w.Options) {
+	for round := range w.Trials("fills of "+size, fillRounds(w.Options)) {
 		for _, method := range fillOrder(methods) {
 			if !allocated {
 				w.fill(claim, holder, wire.MethodCeiling)
@@ -237,7 +237,7 @@ func (w *wipes) timeReclaims() {
 			all = append(all, deletionCase{method, size, w.NewTimedSeries("reclaim", reports.Milliseconds, w.labels(string(method), size))})
 		}
 	}
-	for range reclaimRounds(w.Options) {
+	for range w.Trials("deletions", reclaimRounds(w.Options)) {
 		w.inNewGroup(func() { w.reclaimEach(all) })
 	}
 	w.Notef("%s: each volume's %d markers were in the backing file before its deletion and none was after, for %q.", w.kind, marksEach, w.methods)
@@ -289,7 +289,7 @@ func (w *wipes) timeBinding() {
 	const mostEachWipe = 30
 	w.ResetLag() // The wipe takes processor time from the API server too.
 	bound := w.NewTimedSeries("bound-during-wipe", reports.Milliseconds, nil)
-	for range reclaimRounds(w.Options) {
+	for range w.Trials("binding", reclaimRounds(w.Options)) {
 		w.inNewGroup(func() {
 			wiped, class := w.volume(w.class(params.RandomFillThreePass), w.largeVolume), w.class(params.None)
 			pvc.CreateBound(w.T, class, bench.SmallClaim(w.T))

@@ -54,7 +54,9 @@ func TestOtherClusters(t *testing.T) {
 		"required profiles":                                         requiredProfiles,
 		"a stranger's finalizer":                                    strangersFinalizer,
 		"a snapshot that its controller never lets go":              forgottenSnapshot,
-		"probe": probeBundled,
+		"probe":                    probeBundled,
+		"a Job":                    asJob,
+		"OpenShift's range of ids": rangeOfIDs,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, c) })
 	}

@@ -69,13 +69,16 @@ func up(t *testing.T, name, driver string) cluster {
 	return cluster{o.Name, o.KubeconfigPath()}
 }
 
+func hostEngine(t *testing.T) engine.Engine {
+	return must(engine.Detect(context.Background(), must(images.CacheDir())(t)))(t)
+}
+
 // exec runs a command on a node, such as "worker2".
 func (c cluster) exec(t *testing.T, node, stdin string, argv ...string) string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute) // The test's own context has ended by its clean-up.
 	defer cancel()
-	host := must(engine.Detect(ctx, must(images.CacheDir())(t)))(t)
-	return must(host.Feed(ctx, strings.NewReader(stdin), append([]string{"exec", "-i", c.name + "-" + node}, argv...)...))(t)
+	return must(hostEngine(t).Feed(ctx, strings.NewReader(stdin), append([]string{"exec", "-i", c.name + "-" + node}, argv...)...))(t)
 }
 
 func (c cluster) sh(t *testing.T, node, script string) {

@@ -3,6 +3,7 @@ package drivers_test
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +18,14 @@ func TestSoakFindsPlantedBugs(t *testing.T) {
 	file := must(filedriver.Prepare(t.Context(), ".", t.TempDir()))(t)
 	held := must(plimsoll.Up(t.Context(), plimsoll.Options{Driver: file, Out: t.TempDir(), Progress: display}))(t)
 	t.Cleanup(func() { must(0, held.Down(context.Background()))(t) })
+	t.Run("no fixed check finds them", func(t *testing.T) {
+		var all []string
+		for _, planted := range fault.Planted() {
+			all = append(all, string(planted))
+		}
+		variant := must(filedriver.Variant{Faults: strings.Join(all, ",")}.Write(file, t.TempDir()))(t)
+		run(t, plimsoll.Options{Held: held, Driver: variant, Skip: "^(bench|emptydir)-", Out: filepath.Join("out", "drivers", t.Name()), Progress: display}).failOnly()
+	})
 	for _, planted := range fault.Planted() {
 		t.Run(string(planted), func(t *testing.T) {
 			o := plimsoll.Options{Held: held, Out: filepath.Join("out", "drivers", t.Name()), Progress: display}
