@@ -28,6 +28,8 @@ archives:
       - examples/library/*.go
       - examples/hostpath/*.yaml
       - examples/hostpath/manifests/*
+      - examples/job/*
+      - schemas/*
       - {src: bin/THIRD-PARTY-LICENSES, strip_parent: true}
       - src: "bin/plimsoll-driver-linux-{{ .Arch }}"
         strip_parent: true

@@ -116,7 +116,7 @@ func mutants() []mutant {
 			`and then volume \S+ of \d+ bytes in \[\]|it gave NotFound|no creation_time|bytes where \d+ were required`},
 		{"duplicates", "csi-lost-replies csi-late-replies", "and then volume"},
 
-		{"dies-with-plugin", "resilience-node-plugin-killed", "(?i)input/output error"},
+		{"dies-with-plugin", "resilience-node-plugin-killed", "(?i)not connected"},
 		{"forgets-stages", "resilience-node-plugin-killed-at-work", "to be unmounted"},
 		{"duplicates-on-retry", "resilience-controller-killed", "the backend to hold none"},
 		{"mounts-again", "resilience-kubelet-restarts", "the number of each volume's mounts"},

@@ -240,7 +240,7 @@ const (
 
 // The faults that show only when something is killed or restarted.
 const (
-	// DiesWithPlugin shuts a staged filesystem down when its node plugin restarts, as a FUSE mount's process dies with its pod.
+	// DiesWithPlugin publishes a filesystem through a FUSE server in the node plugin's own process.
 	DiesWithPlugin Fault = "dies-with-plugin"
 	// ForgetsStages leaves a mount of a volume that an earlier process staged, as a plugin does that keeps its state in memory.
 	ForgetsStages Fault = "forgets-stages"

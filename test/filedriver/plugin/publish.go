@@ -109,6 +109,9 @@ func (n *Node) publish(v *volume, p *publication) error {
 		return mountEmpty(p.Target, v.Capacity, readOnly)
 	}
 	staged := v.stagingPath(n.name)
+	if v.has(fault.DiesWithPlugin) {
+		return serveByFUSE(staged, p.Target)
+	}
 	err := filesystem.Bind(staged, p.Target, readOnly)
 	if v.has(fault.ChownsAtPublish) {
 		err = errors.Join(err, spreadRootGroup(staged))
