@@ -102,8 +102,12 @@ func (j *job) allSuites() []suites.Suite {
 }
 
 func (j *job) items(limits runner.Limits) []runner.Item {
+	var judged []string
+	for _, threshold := range j.thresholds {
+		judged = append(judged, threshold.Benchmark)
+	}
 	items := runner.Items(bench.Options{
-		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts,
+		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts, Judged: judged,
 		MaxClaims: limits.Claims, MaxUnits: limits.Units, MaxPods: limits.Pods, TimeBudget: j.timeBudget(),
 	}, j.suites()...)
 	for i, item := range items {

@@ -22,6 +22,7 @@ import (
 	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/clusters/images"
 	"github.com/plimsoll/plimsoll/feature"
+	"github.com/plimsoll/plimsoll/fixtures"
 	"github.com/plimsoll/plimsoll/kube"
 	"github.com/plimsoll/plimsoll/reports"
 	"github.com/plimsoll/plimsoll/target"
@@ -125,7 +126,11 @@ func (j *job) openOwn(ctx context.Context, kind *clusters.Cluster) (*session, er
 	c := &target.Cluster{Disposable: true, NodeExecutor: kind, NodeProgram: clusters.NodeProgram, SharedDir: clusters.SharedDir}
 	c.NodeSelector, c.Tolerations = j.config.Pods.Selector(), j.config.Pods.Tolerated()
 	c.FioImage = func(ctx context.Context, node string) (string, error) {
-		return kind.LoadFio(ctx, node, j.config.Images.Fio)
+		image, err := kind.LoadFio(ctx, node, j.config.Images.Fio)
+		if errors.Is(err, clusters.ErrNoFio) && ctx.Err() == nil {
+			err = &fixtures.UnsupportedError{Reason: err.Error()}
+		}
+		return image, err
 	}
 	c.Features.Add(slices.Concat(target.Permitted(), Allowable())...)
 	c.Features.Add(feature.NodeExec, feature.NodeRestart, feature.SharedDirectory, feature.QuickEviction, feature.DiskPressure)

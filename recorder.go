@@ -34,24 +34,30 @@ const unfinished = "the run ended before this did"
 
 // startRecorder replaces any earlier run's reports at once, so that they are never taken for this one's.
 func startRecorder(j *job) (*recorder, error) {
-	rec := &recorder{job: j, observed: map[string]reports.Status{}, changed: make(chan struct{}, 1), saved: make(chan struct{}), results: &reports.Results{
-		FormatVersion: reports.FormatVersion, Started: time.Now().UTC(), Command: j.command(j.again...), Full: j.Full,
-		Error:       "the run is still under way, or was killed",
-		Environment: reports.Environment{Plimsoll: version.String(), Driver: j.driver.label}, Benchmarks: []reports.Series{},
-	}}
-	for _, item := range j.items(runner.Limits{}) {
-		outcome := item.Entry(reports.Skipped, j.skips[item.ID])
-		if outcome.Reason == "" {
-			outcome = item.Entry(reports.Interrupted, unfinished)
-			rec.chosen++
-		}
-		rec.results.Checks = append(rec.results.Checks, outcome)
-	}
+	rec := &recorder{job: j, observed: map[string]reports.Status{}, changed: make(chan struct{}, 1), saved: make(chan struct{})}
+	rec.results, rec.chosen = j.unfinishedResults("the run is still under way, or was killed")
 	if err := errors.Join(os.MkdirAll(j.Out, 0o755), reports.Write(j.Out, rec.results)); err != nil {
 		return nil, fmt.Errorf("cannot write reports to --out: %w", err)
 	}
 	go rec.save()
 	return rec, nil
+}
+
+// unfinishedResults have each chosen item as interrupted.
+func (j *job) unfinishedResults(why string) (results *reports.Results, chosen int) {
+	results = &reports.Results{
+		FormatVersion: reports.FormatVersion, Started: time.Now().UTC(), Command: j.command(j.again...), Full: j.Full, Error: why,
+		Environment: reports.Environment{Plimsoll: version.String(), Driver: j.driver.label}, Benchmarks: []reports.Series{},
+	}
+	for _, item := range j.items(runner.Limits{}) {
+		outcome := item.Entry(reports.Skipped, j.skips[item.ID])
+		if outcome.Reason == "" {
+			outcome = item.Entry(reports.Interrupted, unfinished)
+			chosen++
+		}
+		results.Checks = append(results.Checks, outcome)
+	}
+	return results, chosen
 }
 
 func (rec *recorder) save() {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -94,7 +95,8 @@ func runBindIdle(b *B) {
 
 	var workloads []Workload
 	trials := b.Options.podTrials()
-	if len(modes) == 1 { // These are then the only claims that are timed.
+	// These may be the only claims that are timed, and a threshold judges each mode.
+	if len(modes) == 1 || slices.Contains(b.Options.Judged, b.id) {
 		trials = cmp.Or(b.Options.Samples.Bind, trials)
 	}
 	for i := range b.Trials("claims with a pod", trials) {

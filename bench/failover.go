@@ -44,8 +44,8 @@ type database struct {
 // failoverPhases each run from the same start.
 type failoverPhases struct{ stopped, running, readable *Series }
 
-// repeat makes n trials of one cause. It reports false after one that timed out, which leaves no pod for the next to replace.
-func (d *database) repeat(b *B, cause string, n int, trial func(*Trial, failoverPhases)) bool {
+// failOver makes n trials of one cause. One that times out is counted, and fails the benchmark.
+func failOver(b *B, cause string, n int, trial func(*Trial, failoverPhases)) {
 	series := func(metric string) *Series {
 		return b.NewSeries(metric, reports.Milliseconds, reports.Labels{reports.LabelCause: cause})
 	}
@@ -53,12 +53,8 @@ func (d *database) repeat(b *B, cause string, n int, trial func(*Trial, failover
 	for i := range b.Trials(cause, n) {
 		b.Rest()
 		b.Try(b.T, i, []*Series{phases.stopped, phases.running, phases.readable}, func(tr *Trial) { trial(tr, phases) })
-		if phases.readable.Timeouts > 0 {
-			b.Notef("No trial was made after that one, as the volume did not come back.")
-			return false
-		}
+		b.Expect(phases.readable.Timeouts == 0, "the data to be readable again after each "+cause, "trial %d time out", i+1)
 	}
-	return true
 }
 
 func runFailover(b *B) {
@@ -72,9 +68,7 @@ func runFailover(b *B) {
 	d.data = files.Put(b.T, d.Pod)
 
 	trials := b.Options.failoverTrials()
-	if !d.repeat(b, "deletion", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, home, deletePod) }) {
-		return
-	}
+	failOver(b, "deletion", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, home, deletePod) })
 	volume := pv.Of(b.T, claim)
 	reach := slices.DeleteFunc(slices.Clone(b.Cluster.Driver.Nodes), func(node target.Node) bool { return !node.Reaches(volume) })
 	if len(reach) < 2 || b.Has(feature.SingleNodeVolume) {
@@ -82,14 +76,12 @@ func runFailover(b *B) {
 		return
 	}
 	away := func() target.Node { return nodes.OtherThan(d.Pod.Spec.NodeName, reach)[0] }
-	if !d.repeat(b, "drain", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, away(), deletePod) }) {
-		return
-	}
+	failOver(b, "drain", trials, func(tr *Trial, p failoverPhases) { d.replace(tr, p, away(), deletePod) })
 	if why := whyNoNodeLoss(b, reach); why != "" {
 		b.Notef("node-loss is left out: %s.", why)
 		return
 	}
-	d.repeat(b, "node-loss", min(trials, 3), func(tr *Trial, p failoverPhases) {
+	failOver(b, "node-loss", min(trials, 3), func(tr *Trial, p failoverPhases) {
 		disrupt.WithNodeLost(tr.T, nodes.Of(tr.T, d.Pod), func() { d.replace(tr, p, away(), disrupt.ForceDelete) })
 	})
 }

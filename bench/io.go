@@ -57,9 +57,7 @@ func ioJobs(o Options) []ioJob {
 func runIO(b *B) {
 	r, node, class := NewWatchers(b.T), b.Cluster.Driver.Nodes[0], CreateClass(b.T, storageclass.WaitForFirstConsumer)
 	image, err := b.Cluster.FioImage(b.Ctx, node.Name)
-	if b.Must(b.Ctx.Err(), "get an image with fio"); err != nil {
-		b.Unsupportedf("no image with fio can be had, so name one as images.fio in the configuration: %v", err)
-	}
+	b.Must(err, "get an image with fio")
 	size := b.Size(b.Options.ioUnits())
 	span := min(size.Value()/2/mebibyte, 4096)
 	b.Notef("fio works on %d MiB of a claim of %s. A cache below the volume may hold all of that.", span, &size)

@@ -20,6 +20,8 @@ type Options struct {
 	MaxClaims, MaxUnits int
 	// MaxPods caps the pods that start together, and 0 is no cap.
 	MaxPods int
+	// Judged lists the benchmarks that have thresholds.
+	Judged []string
 	// TimeBudget is how long one part of a benchmark may go on starting trials, and 0 is no limit.
 	TimeBudget time.Duration
 }

@@ -2,9 +2,14 @@ package clusters
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
 )
+
+// ErrNoFio is for a host that cannot make the image, as in an air gap.
+var ErrNoFio = errors.New("this host cannot make an image with fio, so name one as images.fio in the configuration")
 
 // LoadFio puts an image with fio on a worker, and returns its name. With no ref it is Plimsoll's own, which is made at its first use.
 func (c *Cluster) LoadFio(ctx context.Context, node, ref string) (string, error) {
@@ -16,7 +21,9 @@ func (c *Cluster) LoadFio(ctx context.Context, node, ref string) (string, error)
 	if ref != "" {
 		found, err = store.Named(ctx, ref)
 	} else {
-		found[0], err = store.Fio(ctx)
+		if found[0], err = store.Fio(ctx); err != nil {
+			return "", fmt.Errorf("%w: %w", ErrNoFio, err)
+		}
 		ref = found[0].Name
 	}
 	if err != nil || len(found) == 0 { // The node pulls one that is named by digest.

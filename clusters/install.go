@@ -121,6 +121,9 @@ func (c *Cluster) awaitDriver(ctx context.Context, driver Driver) error {
 	if err := c.awaitWorkloads(ctx, driver.Workloads()...); err != nil {
 		return err
 	}
+	if err := c.awaitHooks(ctx, driver.Objects); err != nil {
+		return err
+	}
 	if driver.Configure != nil {
 		if err := driver.Configure(ctx, c); err != nil {
 			return err

@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -35,8 +36,7 @@ func (c *Cluster) applyOrReplace(ctx context.Context, objects []*unstructured.Un
 	for _, obj := range objects {
 		one := []*unstructured.Unstructured{obj}
 		err := c.apply(ctx, one)
-		// Versions differ in immutable fields, such as a selector or a CSIDriver's attachRequired.
-		if apierrors.IsInvalid(err) && obj.GetKind() != "CustomResourceDefinition" && obj.GetKind() != "Namespace" {
+		if needsReplacing(obj, err) {
 			err = errors.Join(c.deleteAndWait(ctx, obj), c.apply(ctx, one))
 		}
 		if err != nil {
@@ -45,6 +45,15 @@ func (c *Cluster) applyOrReplace(ctx context.Context, objects []*unstructured.Un
 	}
 	return nil
 }
+
+// needsReplacing reports whether an update was refused only for an immutable field, such as a selector or a CSIDriver's
+// attachRequired, of an object whose deletion takes nothing else with it.
+func needsReplacing(obj *unstructured.Unstructured, refusal error) bool {
+	return apierrors.IsInvalid(refusal) && immutable.MatchString(refusal.Error()) &&
+		!slices.Contains([]string{"CustomResourceDefinition", "Namespace", "PersistentVolume", "PersistentVolumeClaim"}, obj.GetKind())
+}
+
+var immutable = regexp.MustCompile(`immutable|updates to .* forbidden|cannot change|may not (be )?change`)
 
 func isWorkload(obj *unstructured.Unstructured) bool { return obj.GroupVersionKind().Group == "apps" }
 

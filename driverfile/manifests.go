@@ -20,6 +20,10 @@ type identity struct {
 	namespace, name string
 }
 
+func (m manifest) identity() identity {
+	return identity{m.GroupVersionKind().GroupKind(), m.GetNamespace(), m.GetName()}
+}
+
 // addManifests reads one item of Manifests: a file, a directory or a kustomization.
 func (l *loader) addManifests(item yamlfile.Located[string]) error {
 	if item.Value == "" || strings.Contains(item.Value, "://") {
@@ -83,7 +87,7 @@ func (l *loader) add(found []manifest) error {
 		if err := l.vetBuiltIn(m); err != nil {
 			return err
 		}
-		id := identity{m.GroupVersionKind().GroupKind(), m.GetNamespace(), m.GetName()}
+		id := m.identity()
 		if first, repeated := l.origins[id]; repeated {
 			return m.at.Errorf("%s %s is already defined at %s", m.GetKind(), yamlfile.Quote(m.GetName()), first.Place())
 		}

@@ -50,6 +50,7 @@ func emptyDirDirectoryChecks() []Check {
 		Description: "An emptyDir takes the pod's fsGroup and the setgid bit, so new files get that group.",
 		Subject:     kubernetes,
 		Run: func(t *T) {
+			requireOtherFSGroup(t)
 			pod := pods.Run(t, pods.EmptyDir(onDisk, ""), pods.AsUser(pods.UserOf(t), otherGroup(t)))
 
 			fixtures.Equal(t, "the directory's mode and group", pods.Sh(t, pod, "stat -c '%a %g' /data"), fmt.Sprint("2777 ", otherGroup(t)))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/feature"
 	"github.com/plimsoll/plimsoll/fixtures"
@@ -22,6 +24,7 @@ func fsGroupChecks() []Check {
 		StorageBudget: budget{Claims: 1},
 		Owns:          fixtures.ApplyingFSGroup,
 		Run: func(t *T) {
+			requireOtherFSGroup(t)
 			t = t.Involving(fixtures.ApplyingFSGroup)
 			claim := pvc.CreateBound(t, storageclass.Create(t))
 			text := files.Seed(t, claim, "/data/old")
@@ -59,6 +62,7 @@ func fsGroupChecks() []Check {
 		Features:      features{feature.FSGroup},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
+			requireOtherFSGroup(t)
 			expectGroupAfterChgrp(t, corev1.FSGroupChangeOnRootMismatch, otherGroup(t), otherGroup(t))
 		},
 	}, {
@@ -68,6 +72,7 @@ func fsGroupChecks() []Check {
 		Features:      features{feature.FSGroup, feature.ReadWriteOncePod},
 		StorageBudget: budget{Claims: 1},
 		Run: func(t *T) {
+			requireOtherFSGroup(t)
 			t = t.Involving(fixtures.ApplyingFSGroup)
 
 			pod := podOn(t, newClaim(t, pvc.WithAccessModes(corev1.ReadWriteOncePod)), pods.AsUser(pods.UserOf(t), otherGroup(t)))
@@ -75,6 +80,16 @@ func fsGroupChecks() []Check {
 			expectGroup(t, pod, pods.DataDir, otherGroup(t))
 		},
 	}}
+}
+
+// requireOtherFSGroup asks admission, since OpenShift's restricted policy allows only one fsGroup in a namespace.
+func requireOtherFSGroup(t *T) {
+	if !t.Cluster.OpenShift {
+		return
+	}
+	if err := t.TryCreate(pods.New(t, pods.AsUser(pods.UserOf(t), otherGroup(t))), client.DryRunAll); apierrors.IsForbidden(err) {
+		t.Unsupportedf("the cluster refuses a second fsGroup: %.300s", err.Error())
+	}
 }
 
 // strayGroup is no pod's fsGroup.

@@ -21,7 +21,10 @@ var chartFiles = map[string]string{
 	"chart/values.yaml": "{image: none, colour: none}",
 	"chart/templates/more.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: from-chart}, data: {colour: {{ .Values.colour }} }}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: uninstaller, annotations: {helm.sh/hook: pre-delete}}}`,
+{apiVersion: v1, kind: ConfigMap, metadata: {name: uninstaller, annotations: {helm.sh/hook: pre-delete}}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: setup, annotations: {helm.sh/hook: post-install}}, spec: {template: {spec: {restartPolicy: Never,
+containers: [{name: setup, image: {{ .Values.image | quote }}, command: [sleep, "10"]}]}}}}`,
 	"ci.yaml":                    "colour: green",
 	"overlay/kustomization.yaml": "{namespace: storage, configMapGenerator: [{name: from-overlay, literals: [colour=blue], options: {disableNameSuffixHash: true}}]}",
 }
@@ -63,6 +66,7 @@ DriverInfo: {Name: %[3]s}`, tag, strings.Join(prepared.Images[1:], ", "), prepar
 	if contains(t, "the config maps", maps, "from-chart=green", "from-overlay=blue"); strings.Contains(maps, "uninstaller") {
 		t.Error("a hook of deletion was installed")
 	}
+	contains(t, "the hook", c.kubectl(t, "", "get", "job", "--namespace", "storage", "setup"), "Complete")
 	o := c.asOurs(t, plimsoll.Options{Focus: "^volume-mount$", Reload: true})
 	for _, version := range []string{"2", "1"} {
 		build(version)

@@ -58,16 +58,18 @@ expression: 'Object{metadata: Object.metadata{annotations: {"openshift.io/sa.scc
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: ids}, spec: {
 matchConstraints: {namespaceSelector: {matchExpressions: [{key: plimsoll.dev/run, operator: Exists}]},
 resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
-validations: [{message: the user is out of range, expression: 'object.spec.securityContext.runAsUser / 10000 == 100068'}]}}
+validations: [{message: the user is out of range, expression: 'object.spec.securityContext.runAsUser / 10000 == 100068'},
+{reason: Forbidden, expression: 'object.spec.securityContext.fsGroup == 1000680000'}]}}
 ---
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: ids}, spec: {policyName: ids, validationActions: [Deny]}}`
 
 func rangeOfIDs(t *testing.T, c cluster) {
 	c.create(t, openShiftRules)
 	c.sh(t, "control-plane", "until kubectl create namespace x --dry-run=server -o yaml | grep -q uid-range; do sleep 0.5; done")
-	o := c.asExisting(t, plimsoll.Options{StorageClass: lvm.ClassName, Focus: "^volume-(mount|statefulset|fsgroup)$"})
+	o := c.asExisting(t, plimsoll.Options{StorageClass: lvm.ClassName, Focus: "^volume-(mount|statefulset|fsgroup|fsgroup-always)$"})
 
-	run(t, o).failOnly().are(reports.Passed, "", "volume-mount", "volume-statefulset", "volume-fsgroup")
+	run(t, o).failOnly().are(reports.Passed, "", "volume-mount", "volume-statefulset", "volume-fsgroup-always").
+		are(reports.Unsupported, "a second fsGroup", "volume-fsgroup")
 
 	o.Config = write(t, "{version: 1, pods: {user: 1000}}")
 	contains(t, "the error", must(plimsoll.Run(t.Context(), o))(t).Error, "the user is out of range")
