@@ -63,8 +63,12 @@ var tourBudget = budget{Claims: 3, Units: 5}
 
 // ruleCheck holds the calls of one tour, each of them repeated, to a rule. That tour serves all such checks.
 func ruleCheck(rule csiwire.Rule, description string) Check {
+	var owns fixtures.Operation
+	if rule == csiwire.Idempotency {
+		owns = fixtures.Repeating
+	}
 	return Check{
-		ID: "csi-" + string(rule), Description: description, OptionalFeatures: rawBlockToo, StorageBudget: tourBudget,
+		ID: "csi-" + string(rule), Description: description, Owns: owns, OptionalFeatures: rawBlockToo, StorageBudget: tourBudget,
 		Run: func(t *T) {
 			calls := fixtures.Shared(t, "csi-repeats", func(t *T) []csiwire.Call { return tour(t, csiwire.Repeat) })
 
@@ -91,7 +95,7 @@ func replyCheck(id string, mode csiwire.Mode, description string) Check {
 // tour takes volumes through each operation that the driver has, with the proxy in a mode, and returns the calls.
 func tour(t *T, mode csiwire.Mode) []csiwire.Call {
 	proxy, class := csi.Interpose(t, mode), storageclass.Create(t, storageclass.Delete, storageclass.AllowExpansion)
-	t.Together(2, func(t *T, i int) {
+	t.Involving(fixtures.Repeating).Together(2, func(t *T, i int) {
 		if i == 0 {
 			tourFilesystem(t, class)
 		} else if t = t.WithPattern(fixtures.Block); usesRawBlock(t) {

@@ -274,8 +274,8 @@ const (
 
 // The faults that need a history which no fixed check has. They are for the soak to find.
 const (
-	// SnapshotAfterExpandEmpty has a snapshot of a volume that was expanded restore as empty.
-	SnapshotAfterExpandEmpty Fault = "snapshot-after-expand-empty"
+	// CloneAfterExpandEmpty has a clone of a volume that was expanded start empty.
+	CloneAfterExpandEmpty Fault = "clone-after-expand-empty"
 	// CloneAfterMoveEmpty has a clone of a volume that has moved start empty.
 	CloneAfterMoveEmpty Fault = "clone-after-move-empty"
 	// ExpandUnderSnapshotLosesData empties a volume that is expanded while it has a snapshot.
@@ -284,7 +284,7 @@ const (
 
 // Planted returns the faults that are for the soak.
 func Planted() []Fault {
-	return []Fault{SnapshotAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData}
+	return []Fault{CloneAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData}
 }
 
 // All returns every fault.
@@ -311,6 +311,6 @@ func All() []Fault {
 		RefusesAttributes, RefusesModify, ModifyLosesData, ModifySticksAfterBad, AcceptsBadAttributes,
 		DiesWithPlugin, ForgetsStages, DuplicatesOnRetry, MountsAgain, CrashLosesData, RefusesForcedDetach, RestartLosesData, RefusesOldVolumes,
 		RepeatLosesTopology, DeleteNotFound, NoCreationTime, NodeExpandReportsLess, Duplicates,
-		SnapshotAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData,
+		CloneAfterExpandEmpty, CloneAfterMoveEmpty, ExpandUnderSnapshotLosesData,
 	}
 }

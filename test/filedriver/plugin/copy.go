@@ -29,7 +29,8 @@ func (v *volume) content() content {
 func (c *Controller) clone(ctx context.Context, v *volume, r *csi.CreateVolumeRequest) error {
 	return c.store.volumes.with(ctx, v.Source.Volume, func(from *volume) error {
 		return c.fill(v, r, from.content(), c.store.volumes.image(from.ID), func(to string) error {
-			if from.has(fault.CloneAfterMoveEmpty) && from.History.FirstNode != from.History.LastNode {
+			if from.has(fault.CloneAfterMoveEmpty) && from.History.FirstNode != from.History.LastNode ||
+				from.has(fault.CloneAfterExpandEmpty) && from.History.Expansions > 0 {
 				return growImage(to, from.Capacity)
 			}
 			return c.store.copyVolume(ctx, to, from)

@@ -76,8 +76,6 @@ func (s *Store) writeSnapshot(ctx context.Context, to string, v *volume) error {
 	switch {
 	case v.has(fault.RefusesSnapshot):
 		return errBroken
-	case v.has(fault.SnapshotAfterExpandEmpty) && v.History.Expansions > 0:
-		return growImage(to, v.Capacity)
 	case v.has(fault.SnapshotTorn):
 		return s.copyTorn(ctx, to, v)
 	case v.has(fault.SnapshotDropsOpenFiles) && len(v.Stages) > 0:
