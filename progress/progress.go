@@ -101,7 +101,7 @@ func (t *Task) Detailf(format string, args ...any) {
 func (t *Task) SetCount(text string) {
 	t.display.mu.Lock()
 	defer t.display.mu.Unlock()
-	if t.count = ""; text != "" {
+	if t.count, t.detail = "", ""; text != "" {
 		t.count = " [" + text + "]"
 	}
 }

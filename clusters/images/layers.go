@@ -4,9 +4,11 @@ import (
 	"archive/tar"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -78,6 +80,43 @@ func save(out, ref string, img v1.Image) error {
 		return err
 	}
 	return tarball.WriteToFile(out, tag, img)
+}
+
+// uncompressed is img with plain layers, whose files it writes in dir. Saved as it is, img would be compressed twice over.
+func uncompressed(img v1.Image, dir string) (v1.Image, error) {
+	config, err := img.ConfigFile()
+	if err != nil {
+		return nil, err
+	}
+	plain := v1.Image(empty.Image)
+	for _, id := range config.RootFS.DiffIDs {
+		file := filepath.Join(dir, id.Hex)
+		if err := copyLayer(file, img, id); err != nil {
+			return nil, err
+		}
+		if plain, err = mutate.AppendLayers(plain, plainLayer{file, id}); err != nil {
+			return nil, err
+		}
+	}
+	return mutate.ConfigFile(plain, config)
+}
+
+func copyLayer(to string, img v1.Image, id v1.Hash) error {
+	layer, err := img.LayerByDiffID(id)
+	if err != nil {
+		return err
+	}
+	in, err := layer.Uncompressed()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	out, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
 }
 
 // plainLayer is a tar file that is never compressed: it goes no further than

@@ -212,6 +212,9 @@ func (s *Store) local(ref, full, id, kind string) image {
 		if err != nil {
 			return err
 		}
+		if img, err = uncompressed(img, j.scratch); err != nil {
+			return err
+		}
 		return save(j.out, full, img)
 	}}.keyed(full, id)}
 }

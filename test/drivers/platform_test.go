@@ -33,12 +33,11 @@ func asJob(t *testing.T, c cluster) {
 	).Replace(read("examples/job/job.yaml")))
 
 	c.sh(t, "control-plane", `
-kubectl -n plimsoll wait --for=jsonpath={.status.ready}=1 job/plimsoll
-kubectl -n plimsoll logs --follow job/plimsoll -c run
+until kubectl -n plimsoll logs --follow job/plimsoll -c run; do sleep 5; done
 pod=$(kubectl -n plimsoll get pods -l job-name=plimsoll -o jsonpath={..metadata.name})
 kubectl -n plimsoll cp -c report "$pod:/out" /var/out
 kubectl -n plimsoll exec "$pod" -c report -- touch /out/copied
-kubectl -n plimsoll wait --for=condition=Complete job/plimsoll`)
+kubectl -n plimsoll wait --for=condition=Complete --timeout=2m job/plimsoll`)
 	results := must(reports.Load(write(t, c.exec(t, "control-plane", "", "cat", "/var/out/results.json"))))(t)
 	verdicts{results, t}.failOnly().are(reports.Passed, "", "volume-mount")
 }
