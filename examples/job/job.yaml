@@ -52,6 +52,7 @@ spec:
         # Files can be copied only from a running container. This one ends once they have been, or after a day.
         - name: report
           image: busybox:1.37
+          imagePullPolicy: IfNotPresent
           command: [sh, -c, 'trap exit TERM; for _ in $(seq 86400); do [ -e /out/copied ] && break; sleep 1; done']
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: out, mountPath: /out}]
