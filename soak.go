@@ -102,7 +102,7 @@ func (k *soaker) soak(ctx context.Context, seed uint64, length time.Duration, re
 		}
 		if outcome.Status == reports.Failed {
 			k.display.Printf("%s", outcome.Reason)
-			outcome = k.shrink(ctx, round, culprit, outcome, replayPath)
+			outcome = k.shrink(ctx, round.Until(culprit), culprit, outcome, replayPath)
 		} else if outcome.Status == reports.Passed && k.err == nil && time.Since(started) < length {
 			continue
 		}

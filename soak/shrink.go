@@ -45,6 +45,16 @@ func Shrink(failed Round, culprit *Operation, fails func(Round) bool) Round {
 	return failed
 }
 
+// Until returns the round without the steps after the culprit's, which never ran.
+func (r Round) Until(culprit *Operation) Round {
+	for i, step := range slices.Backward(r.Steps) {
+		if culprit != nil && slices.Contains(step.Operations, *culprit) {
+			return Round{Proxy: r.Proxy, Steps: r.Steps[:i+1]}
+		}
+	}
+	return r
+}
+
 func (r Round) operations() (all []Operation) {
 	for _, step := range r.Steps {
 		all = append(all, step.Operations...)

@@ -101,3 +101,10 @@ func TestWhatIsLeftOutIsNeverDrawn(t *testing.T) {
 		t.Error("a soak may go without create")
 	}
 }
+
+func TestStepsThatNeverRanAreDropped(t *testing.T) {
+	round := Draw(7, 1, everything)
+	if got := round.Until(&round.Steps[0].Operations[1]); len(got.Steps) != 1 || len(round.Until(nil).Steps) != steps {
+		t.Errorf("it was cut to %s", got)
+	}
+}

@@ -117,6 +117,9 @@ func tourFilesystem(t *T, class string) {
 	claim := pvc.CreateBound(t, class)
 	pod := podOn(t, claim)
 	data := files.Put(t, pod)
+	// A publish that was done twice shows only once it is undone.
+	release(t, pod, claim)
+	pod = podOn(t, claim)
 	if canExpand(t, pod) {
 		pod = expand(t, claim, pod)
 	}
