@@ -14,7 +14,7 @@ func TestSchemas(t *testing.T) {
 	for name, c := range map[string]struct{ examples, wrong []string }{
 		"config": {
 			[]string{"examples/config.yaml", "test/vm/ordinary.yaml"},
-			[]string{"{}", "{version: 2}", "{version: 1, paralel: 2}", "{version: 1, cluster: {workers: 10}}", "{version: 1, claimSize: 1GB}", "{version: 1, samples: {zone: 5}}"},
+			[]string{"{}", "{version: 2}", "{version: 1, threads: 2}", "{version: 1, cluster: {workers: 10}}", "{version: 1, claimSize: 1GB}", "{version: 1, samples: {zone: 5}}"},
 		},
 		"driver": {
 			[]string{"examples/hostpath/driver.yaml", "examples/hostpath-unthrottled.yaml", "examples/existing-class.yaml", "test/filedriver/files/driver.yaml"},

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// InCluster, in place of a kubeconfig's path, stands for the service account of the pod that Plimsoll runs in.
+// InCluster takes the place of a kubeconfig's path, and stands for the service account of the pod that Plimsoll runs in.
 const InCluster = "in-cluster"
 
 // LoadKubeconfig reads a context, or for "" the current one, and returns its settings and namespace.
