@@ -102,12 +102,8 @@ func (j *job) allSuites() []suites.Suite {
 }
 
 func (j *job) items(limits runner.Limits) []runner.Item {
-	var judged []string
-	for _, threshold := range j.thresholds {
-		judged = append(judged, threshold.Benchmark)
-	}
 	items := runner.Items(bench.Options{
-		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts, Judged: judged,
+		Full: j.Full, Samples: bench.Samples(j.config.Samples), Bursts: j.config.Bursts, Judged: j.judged(),
 		MaxClaims: limits.Claims, MaxUnits: limits.Units, MaxPods: limits.Pods, TimeBudget: j.timeBudget(),
 	}, j.suites()...)
 	for i, item := range items {
@@ -125,9 +121,15 @@ func (j *job) timeBudget() time.Duration {
 	return time.Duration(max(j.config.TimeoutScale, 1) * float64(time.Minute))
 }
 
-func (j *job) hasThreshold(id string) bool {
-	return slices.ContainsFunc(j.thresholds, func(t reports.Threshold) bool { return t.Benchmark == id })
+// judged lists the benchmarks that have thresholds.
+func (j *job) judged() (ids []string) {
+	for _, threshold := range j.thresholds {
+		ids = append(ids, threshold.Benchmark)
+	}
+	return ids
 }
+
+func (j *job) hasThreshold(id string) bool { return slices.Contains(j.judged(), id) }
 
 func (j *job) selected(limits runner.Limits) []runner.Item {
 	return slices.DeleteFunc(j.items(limits), func(item runner.Item) bool { return j.skips[item.ID] != "" })

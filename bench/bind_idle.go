@@ -41,8 +41,7 @@ func (o Options) claimTrials() int { return o.Count(o.Samples.Bind, 30, 60) }
 
 // podTrials is for each mode. They are fewer, as a pod costs a hundred times what a claim does.
 func (o Options) podTrials() int {
-	share := o.Count(0, 10, 6)
-	return min((o.claimTrials()+share-1)/share, 10)
+	return min(rounds(o.claimTrials(), o.Count(0, 10, 6)), 10)
 }
 
 // phases are the series of one binding mode.

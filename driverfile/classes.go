@@ -2,7 +2,6 @@ package driverfile
 
 import (
 	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -86,11 +85,9 @@ func chooseClass[Class any](l *loader, source yamlfile.Located[classSource], kin
 // readClass finds the one object of a kind in a file, which may hold other kinds too.
 func readClass[Class any](at yamlfile.Node, path, kind, driverKey string) (*Class, error) {
 	file := at.File.Resolve(path)
-	if _, err := fs.Stat(file.FS, file.Path); err != nil {
-		// Upstream looks in the working directory, so its users' files count on that.
-		if _, err := fs.Stat(file.FS, path); err == nil {
-			file.Path = path
-		}
+	// Upstream looks in the working directory, so its users' files count on that.
+	if inWorkingDir := (yamlfile.File{FS: file.FS, Path: path}); !exists(file) && exists(inWorkingDir) {
+		file = inWorkingDir
 	}
 	found, err := readManifests(file)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path"
@@ -111,12 +110,7 @@ func copyLayer(to string, img v1.Image, id v1.Hash) error {
 		return err
 	}
 	defer func() { _ = in.Close() }()
-	out, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
+	return create(to, func(out io.Writer) error { return copyAll(out, in) })
 }
 
 // plainLayer is a tar file that is never compressed: it goes no further than
