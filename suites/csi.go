@@ -58,8 +58,8 @@ func sanityCheck(id, subject, groups string) Check {
 	}
 }
 
-// A tour has a filesystem, its restore, and a raw block volume. The first grows by a unit, and its restore is as large.
-var tourBudget = budget{Claims: 3, Units: 5}
+// A tour has a filesystem, its clone and its restore, and a raw block volume. The first grows by a unit, and its restore is as large.
+var tourBudget = budget{Claims: 4, Units: 6}
 
 // ruleCheck holds the calls of one tour, each of them repeated, to a rule. That tour serves all such checks.
 func ruleCheck(rule csiwire.Rule, description string) Check {
@@ -119,6 +119,9 @@ func tourFilesystem(t *T, class string) {
 	data := files.Put(t, pod)
 	// A publish that was done twice shows only once it is undone.
 	release(t, pod, claim)
+	if t.Has(feature.Clone) {
+		data.Expect(t, podOn(t, pvc.CreateBound(t, class, pvc.CloneOf(claim))))
+	}
 	pod = podOn(t, claim)
 	if canExpand(t, pod) {
 		pod = expand(t, claim, pod)

@@ -50,5 +50,6 @@ ExpectedFailures:
   - {ID: topology-allowed-impossible, MayPass: true, Reason: CreateVolume ignores the requisite topology.}
   - {ID: snapshot-restore-metadata, MayPass: true, Reason: A snapshot is a tar file that does not keep holes.}
   - {ID: resilience-node-plugin-killed, MayPass: true, Reason: A plugin that has restarted cannot find the loop device of a raw block volume.}
+  - {ID: csi-idempotency, MayPass: true, Reason: CreateVolume refuses a repeat of the call that made a clone.}
   - {ID: snapshot-under-writes, MayPass: true, Reason: A snapshot is copied while the volume is being written to.}
   - {ID: snapshot-under-writes-block, MayPass: true, Reason: A snapshot is copied while the volume is being written to.}
