@@ -1,17 +1,14 @@
 package plimsoll
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/plimsoll/plimsoll/progress"
 	"github.com/plimsoll/plimsoll/reports"
 )
 
@@ -28,14 +25,20 @@ func RunClasses(ctx context.Context, o Options, names []string) (reports.Classes
 			return nil, fmt.Errorf("--storage-class %s is given twice", name)
 		}
 	}
-	out := cmp.Or(o.Out, "out")
-	classes, err := markUntried(o, out, names)
+	o.StorageClass = names[0]
+	j, err := newJob(o)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	out := j.Out
+	classes, err := j.markUntried(names)
 	if err != nil {
 		return nil, err
 	}
 	for i, name := range names {
-		o.StorageClass, o.Out = name, filepath.Join(out, name)
-		if classes[i].Results, err = Run(ctx, o); err != nil {
+		j.StorageClass, j.Out = name, filepath.Join(out, name)
+		if classes[i].Results, err = j.run(ctx); err != nil {
 			return nil, err
 		}
 		if classes[i].Error != "" {
@@ -46,20 +49,13 @@ func RunClasses(ctx context.Context, o Options, names []string) (reports.Classes
 }
 
 // markUntried replaces all reports of an earlier run, so that none is taken for this one's.
-func markUntried(o Options, out string, names []string) (classes reports.Classes, err error) {
-	quiet := progress.New(io.Discard) // Each class's run shows the warnings.
-	defer quiet.Close()
-	o.Progress, o.StorageClass = quiet, names[0]
-	j, err := newJob(o)
-	if err != nil {
-		return nil, err
-	}
+func (j *job) markUntried(names []string) (classes reports.Classes, err error) {
 	for _, j.StorageClass = range names {
 		results, _ := j.unfinishedResults("this class has not been tried, as the run of an earlier one did not finish")
-		if err := reports.Write(filepath.Join(out, j.StorageClass), results); err != nil {
+		if err := reports.Write(filepath.Join(j.Out, j.StorageClass), results); err != nil {
 			return nil, err
 		}
 		classes = append(classes, reports.Class{Name: j.StorageClass, Results: results})
 	}
-	return classes, classes.Write(out)
+	return classes, classes.Write(j.Out)
 }

@@ -15,6 +15,10 @@ func Run(ctx context.Context, o Options) (*reports.Results, error) {
 		return nil, err
 	}
 	defer j.close()
+	return j.run(ctx)
+}
+
+func (j *job) run(ctx context.Context) (*reports.Results, error) {
 	return j.record(ctx, func(s *session, recorder *recorder) error {
 		r := s.runner(recorder.add)
 		r.Required, r.Thresholds, r.Wrap, r.KnownFailures = j.required, j.thresholds, j.Wrap, map[string]driverfile.ExpectedFailure{}
