@@ -84,21 +84,6 @@ func (c *Cluster) installation(ctx context.Context, store *images.Store, driver 
 	}}, err
 }
 
-// Install puts a driver on a running cluster, beside those that it has or in place of an earlier build.
-func (h *Host) Install(ctx context.Context, c *Cluster, driver Driver) error {
-	_, install, err := c.installation(ctx, h.Images, driver)
-	if err != nil {
-		return err
-	}
-	if err := c.loadChangedImages(ctx, install.manifests); err != nil {
-		return err
-	}
-	if err := c.applyDriver(ctx, install); err != nil {
-		return err
-	}
-	return c.awaitDriver(ctx, driver)
-}
-
 // applyDriver can run as soon as the API server answers.
 func (c *Cluster) applyDriver(ctx context.Context, install installation) error {
 	if !install.SpareDevice.IsZero() {

@@ -25,6 +25,11 @@ func (c *Cluster) Reload(ctx context.Context, driver Driver) error {
 	if err != nil {
 		return err
 	}
+	return c.Install(ctx, store, driver)
+}
+
+// Install is Reload with the images of a given store. The driver may be a further one, if it needs no SpareDevice.
+func (c *Cluster) Install(ctx context.Context, store *images.Store, driver Driver) error {
 	_, install, err := c.installation(ctx, store, driver)
 	if err != nil {
 		return err

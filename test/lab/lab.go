@@ -97,7 +97,7 @@ func (l *Lab) install(ctx context.Context, binary string, driver clusters.Driver
 		return err
 	}
 	defer cluster.Release()
-	return host.Install(ctx, cluster, driver)
+	return cluster.Install(ctx, host.Images, driver)
 }
 
 func build(ctx context.Context, scratch string, edits []Edit) (string, error) {
