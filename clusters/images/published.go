@@ -18,13 +18,14 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
-	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 )
 
 // The published images that are not sidecars.
 const (
 	PublishedBusybox = "docker.io/library/busybox:1.37"
 	publishedDebian  = "docker.io/library/debian:13-slim"
+	// defaultNode is of the minor version that is built and tested. kind's own default moves on sooner.
+	defaultNode = "kindest/node:v1.37.0@sha256:a1ed56cfb0e7b93589bdf97c8cd566405a265939e3620fc4f5de89adff580ae5"
 )
 
 func (s *Store) published() recipes {
@@ -40,7 +41,7 @@ func (s *Store) published() recipes {
 }
 
 func (s *Store) publishedNode() string {
-	tagged, _, _ := strings.Cut(defaults.Image, "@")
+	tagged, _, _ := strings.Cut(defaultNode, "@")
 	switch {
 	case s.NodeImage != "":
 		return s.NodeImage
@@ -49,7 +50,7 @@ func (s *Store) publishedNode() string {
 	case s.Mirror != "": // Copying one platform to a mirror changes the digest.
 		return tagged
 	}
-	return defaults.Image
+	return defaultNode
 }
 
 // Mirrored is where ref is found when a mirror, which may be "", replaces its registry.

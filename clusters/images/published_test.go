@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"golang.org/x/mod/semver"
 )
 
 func TestMirrorReplacesOnlyTheRegistry(t *testing.T) {
@@ -87,7 +88,7 @@ func TestPulledImagesAreWholeNamedAndCached(t *testing.T) {
 
 func TestDefaultNodeIsPulledFromAMirrorByTag(t *testing.T) {
 	s := &Store{Mirror: "m.test"}
-	if node := s.publishedNode(); !strings.HasPrefix(node, "kindest/node:v1.") || strings.Contains(node, "@") {
+	if node := s.publishedNode(); !strings.HasPrefix(node, "kindest/node:"+semver.MajorMinor(pinned(kubernetesModule))+".") || strings.Contains(node, "@") {
 		t.Errorf("from a mirror the node is %s", node)
 	}
 	if node := new(Store).publishedNode(); !strings.Contains(node, "@sha256:") {
