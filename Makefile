@@ -36,7 +36,7 @@ test-short: ## Test what needs no engine, root or browser
 test-host: images ## Test each package in full, as root, with real LVM and a browser
 	scripts/test-host.sh
 
-test-suites: images ## Run the benchmarks, and the checks but for the extended ones, through go test
+test-suites: images ## Run the checks and benchmarks that are not extended, through go test
 	go test -timeout 40m ./suites -args -skip-extended
 
 test-dm: ## Test the driver on device-mapper; takes PKGS and TESTFLAGS
