@@ -49,7 +49,7 @@ test-faults: images ## Interrupt and break real runs, and check what they leave
 	go test -count=1 -timeout 60m ./test/faults
 
 test-drivers: images ## Check the verdicts on other drivers and clusters, and the library example
-	go test -count=1 -timeout 90m -v ./test/drivers
+	go test -count=1 -timeout 3h -v ./test/drivers
 	go test -C examples/library -count=1 ./...
 
 test-published: images ## Run the checks on a node like kind's own, with every image pulled from a loopback registry

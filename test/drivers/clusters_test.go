@@ -82,18 +82,19 @@ func unregisteredNode(t *testing.T, c cluster) {
 			`{"spec":{"template":{"spec":{"nodeSelector":{"kubernetes.io/hostname":`+hostname+`}}}}}`)
 		c.kubectl(t, "", "rollout", "status", "--namespace", deploy.Namespace, "daemonset", deploy.NodeName)
 	}
-	awaitRegistered := func(nodes int) {
-		c.sh(t, "control-plane", fmt.Sprintf(`until [ $(kubectl get csinodes --output 'jsonpath={..nodeID}' | wc -w) = %d ]; do sleep 0.2; done`, nodes))
+	// By name, as the plugin that stays is restarted, and so is unregistered for a moment too.
+	awaitRegistered := func(nodes ...string) {
+		c.sh(t, "control-plane", fmt.Sprintf(`until [ "$(kubectl get csinodes --output 'jsonpath={..nodeID}')" = %q ]; do sleep 0.2; done`, strings.Join(nodes, " ")))
 	}
 	only(strconv.Quote(c.name + "-worker"))
 	t.Cleanup(func() {
 		only("null")
-		awaitRegistered(3)
+		awaitRegistered(c.name+"-worker", c.name+"-worker2", c.name+"-worker3")
 	})
 	for _, node := range []string{"worker2", "worker3"} {
 		c.sh(t, node, "rm /var/lib/kubelet/plugins_registry/*")
 	}
-	awaitRegistered(1)
+	awaitRegistered(c.name + "-worker")
 
 	v := run(t, c.asExisting(t, plimsoll.Options{Driver: bundledFile(t, lvm.ClassName, "RWX: true"), Focus: "^(volume-mount|volume-statefulset|access-rwx)$"}))
 
