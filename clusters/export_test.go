@@ -60,7 +60,7 @@ func (h *Host) StepByStep(ctx context.Context, spec Spec) (c *Cluster, err error
 	if err := c.applyDriver(ctx, driver); err != nil {
 		return c, err
 	}
-	if err := c.awaitDriver(ctx, driver.Driver); err != nil {
+	if err := c.awaitDriver(ctx, driver.Driver, nil); err != nil {
 		return c, err
 	}
 	return c, c.awaitSystem(ctx)

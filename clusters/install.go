@@ -98,7 +98,7 @@ func (c *Cluster) applyDriver(ctx context.Context, install installation) error {
 	return c.apply(ctx, install.manifests.Objects)
 }
 
-func (c *Cluster) awaitDriver(ctx context.Context, driver Driver) error {
+func (c *Cluster) awaitDriver(ctx context.Context, driver Driver, outdated registrations) error {
 	// A DaemonSet counts only the nodes that take pods, and would look ready too soon.
 	if err := c.awaitNodes(ctx); err != nil {
 		return err
@@ -114,5 +114,5 @@ func (c *Cluster) awaitDriver(ctx context.Context, driver Driver) error {
 			return err
 		}
 	}
-	return c.awaitRegistered(ctx, driver)
+	return c.awaitRegistered(ctx, driver, outdated)
 }

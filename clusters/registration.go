@@ -15,9 +15,32 @@ import (
 	"github.com/plimsoll/plimsoll/kube"
 )
 
+// registrations are resource versions of CSINodes.
+type registrations = sets.Set[string]
+
+// registrationsOf returns those of the driver's node plugins. Each outlives its pod, until the kubelet sees the next one's socket.
+func (c *Cluster) registrationsOf(ctx context.Context, driver Driver) (registrations, error) {
+	selectors, err := PodsOf(ctx, c.Client, driver.Wait)
+	if err != nil {
+		return nil, err
+	}
+	var nodes storagev1.CSINodeList
+	pods, err := c.Client.Pods(ctx, selectors...)
+	if err := cmp.Or(err, c.Client.List(ctx, &nodes)); err != nil {
+		return nil, err
+	}
+	versions := registrations{}
+	for _, node := range nodes.Items {
+		if slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name && kube.IsNodePlugin(&pod) }) {
+			versions.Insert(node.ResourceVersion)
+		}
+	}
+	return versions, nil
+}
+
 // awaitRegistered waits until the kubelet knows the driver on each node that runs its node plugin.
 // A provisioner that is not CSI has no such plugin and no CSIDriver, and nothing to wait for.
-func (c *Cluster) awaitRegistered(ctx context.Context, driver Driver) error {
+func (c *Cluster) awaitRegistered(ctx context.Context, driver Driver, outdated registrations) error {
 	limit := c.scaled(time.Minute)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("its pods were ready %s ago; check DriverInfo.Name against the name that the driver gives, and the registrar's log", limit))
@@ -35,7 +58,8 @@ func (c *Cluster) awaitRegistered(ctx context.Context, driver Driver) error {
 		if err := cmp.Or(err, c.Client.List(ctx, &drivers), c.Client.List(ctx, &nodes)); err != nil {
 			return "", err
 		}
-		return missingRegistration(driver.Name, pods, drivers.Items, nodes.Items), nil
+		current := slices.DeleteFunc(nodes.Items, func(node storagev1.CSINode) bool { return outdated.Has(node.ResourceVersion) })
+		return missingRegistration(driver.Name, pods, drivers.Items, current), nil
 	})
 }
 

@@ -44,10 +44,14 @@ func (c *Cluster) Install(ctx context.Context, store *images.Store, driver Drive
 		if err := c.applyOrReplace(ctx, install.manifests.Objects); err != nil {
 			return err
 		}
+		outdated, err := c.registrationsOf(ctx, driver)
+		if err != nil {
+			return err
+		}
 		if err := c.replacePods(ctx, driver.Wait); err != nil {
 			return err
 		}
-		return c.awaitDriver(ctx, driver)
+		return c.awaitDriver(ctx, driver, outdated)
 	})
 }
 

@@ -121,7 +121,7 @@ func (c *Cluster) create(ctx context.Context, set images.Set, driver installatio
 	}); err != nil {
 		return err
 	}
-	if err := c.step("start the driver", func() error { return c.awaitDriver(ctx, driver.Driver) }); err != nil {
+	if err := c.step("start the driver", func() error { return c.awaitDriver(ctx, driver.Driver, nil) }); err != nil {
 		return err
 	}
 	if err := c.step("wait for Services and DNS", func() error { return c.awaitSystem(ctx) }); err != nil {

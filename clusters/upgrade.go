@@ -29,7 +29,7 @@ func (c *Cluster) SwitchDriver(ctx context.Context, from, to *driverfile.Driver)
 	if err := c.applyOrReplace(ctx, to.Objects); err != nil {
 		return err
 	}
-	return c.awaitDriver(ctx, Driver{Driver: to})
+	return c.awaitDriver(ctx, Driver{Driver: to}, nil)
 }
 
 func (c *Cluster) applyOrReplace(ctx context.Context, objects []*unstructured.Unstructured) error {
