@@ -28,7 +28,7 @@ if [[ $suite == "$host_suite" ]]; then
 fi
 packages+=(
 	initramfs-tools systemd-sysv udev dbus kmod procps iproute2 iptables busybox
-	docker.io lvm2 thin-provisioning-tools xfsprogs e2fsprogs
+	docker.io apparmor lvm2 thin-provisioning-tools xfsprogs e2fsprogs
 )
 
 # Only the packages that dpkg unpacks are needed; the initrd is made once, below.
