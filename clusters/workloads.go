@@ -21,11 +21,12 @@ import (
 	"github.com/plimsoll/plimsoll/kube"
 )
 
-// Await asks until pending returns "". Its text says what is not so yet; an error, but for a lost connection, ends the wait.
+// Await asks until pending returns "". Its text says what is not so yet; an error, but for a lost connection or a timeout, ends the wait.
 func (c *Cluster) Await(ctx context.Context, pending func() (string, error)) error {
 	for last := "no answer"; ; {
 		why, err := pending()
-		if utilnet.IsConnectionRefused(err) || utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) || apierrors.IsTimeout(err) {
+		timedOut := apierrors.IsTimeout(err) || utilnet.IsTimeout(err) && ctx.Err() == nil
+		if timedOut || utilnet.IsConnectionRefused(err) || utilnet.IsConnectionReset(err) || utilnet.IsProbableEOF(err) {
 			why, err = err.Error(), nil // The API server is starting, or starved.
 		}
 		if ctx.Err() == nil && (err != nil || why == "") {
