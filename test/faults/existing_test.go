@@ -66,16 +66,16 @@ func TestExistingCluster(t *testing.T) {
 		p, _ := run(t, c.kubeconfig, "--dry-run")
 		p.exits(0).says(`The most held at once: 10 claims and 20Gi`)
 	})
-	const retaining = "^(reclaim-retain|reclaim-rebind|reclaim-released-stays|snapshot-ready|binding-immediate)$"
+	const retaining = "^(reclaim-retain|reclaim-rebind|reclaim-released-stays)$"
 	t.Run("Ctrl-C", func(t *testing.T) {
 		c.leavesClusterAsFound(t)
 		p, _ := run(t, c.kubeconfig, "--focus", retaining)
-		p.await("passed binding-immediate").signal(syscall.SIGINT).exits(2).says("interrupted")
+		p.await("passed reclaim-retain").signal(syscall.SIGINT).exits(2).says("interrupted")
 	})
 	t.Run("SIGKILL, then clean", func(t *testing.T) {
 		c.leavesClusterAsFound(t)
 		p, _ := run(t, c.kubeconfig, "--focus", retaining)
-		p.await("passed binding-immediate").signal(syscall.SIGKILL).exits(-1)
+		p.await("passed reclaim-retain").signal(syscall.SIGKILL).exits(-1)
 		start(t, "clean", "--kubeconfig", c.kubeconfig).exits(0).says(`remove the \d+ objects`)
 		start(t, "clean", "--kubeconfig", c.kubeconfig).exits(0).says("nothing of Plimsoll's")
 	})

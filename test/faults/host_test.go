@@ -36,7 +36,7 @@ func TestSignalInEachPhase(t *testing.T) {
 		name, after, focus string
 		kept               bool
 	}{
-		{"nodes", `cluster \S+: 1 workers`, "^volume-block$", false},
+		{"nodes", `cluster \S+: 1 worker `, "^volume-block$", false},
 		{"control-plane", "start the nodes", "^volume-block$", false},
 		{"driver", "join the workers", "^volume-block$", false},
 		{"checks", "passed volume-block ", "^(volume-block|volume-clone|lvm-xfs-clone|lvm-reuse-block|reclaim-released-stays)$", true},
