@@ -1,20 +1,14 @@
 package clusters
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
-	kind "sigs.k8s.io/kind/pkg/cluster"
-	kindexec "sigs.k8s.io/kind/pkg/exec"
 
-	"github.com/plimsoll/plimsoll/clusters/engine"
 	"github.com/plimsoll/plimsoll/config"
 )
 
@@ -43,45 +37,6 @@ func componentPatch(name, cpu string) stateFile {
 	return stateFile{"patches/" + name + ".yaml", "spec: {containers: [{name: " + name + `, livenessProbe: null, startupProbe: null, readinessProbe: null,
   resources: {requests: {cpu: ` + cpu + `}}}]}
 `}
-}
-
-func (c *Cluster) provider() *kind.Provider {
-	if c.Engine == engine.Podman {
-		return kind.NewProvider(kind.ProviderWithPodman())
-	}
-	return kind.NewProvider(kind.ProviderWithDocker())
-}
-
-// provision has kind start the containers and write their kubeadm files. We run
-// kubeadm ourselves, so that it can be cancelled and overlap with loading images.
-func (c *Cluster) provision(ctx context.Context) error {
-	// Two clusters made at once would race to create kind's network, and to pick a port.
-	lock := flock.New(filepath.Join(filepath.Dir(c.dir), ".provision.lock"))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
-	created := make(chan error, 1)
-	go func() {
-		created <- c.provider().Create(c.Name,
-			kind.CreateWithV1Alpha4Config(c.KindConfig(c.dir)), kind.CreateWithStopBeforeSettingUpKubernetes(true),
-			// On a failure kind would otherwise delete by name, and edit the user's kubeconfig.
-			kind.CreateWithRetain(true), kind.CreateWithKubeconfigPath(filepath.Join(c.dir, "kind-kubeconfig")))
-	}()
-	var err error
-	select {
-	case err = <-created:
-	case <-ctx.Done():
-		// kind cannot be cancelled. It is let finish, so that all its containers are there to remove, unless the engine hangs.
-		select {
-		case err = <-created:
-		case <-time.After(c.scaled(30 * time.Second)):
-		}
-	}
-	if run := kindexec.RunErrorForError(err); run != nil {
-		err = fmt.Errorf("%w\n%s", err, run.Output)
-	}
-	return errors.Join(err, ctx.Err())
 }
 
 // KindConfig is the cluster as kind sees it, with its state in dir.

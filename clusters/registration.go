@@ -19,11 +19,7 @@ import (
 type registrations = sets.Set[string]
 
 // registrationsOf returns those of the driver's node plugins. Each outlives its pod, until the kubelet sees the next one's socket.
-func (c *Cluster) registrationsOf(ctx context.Context, driver Driver) (registrations, error) {
-	selectors, err := PodsOf(ctx, c.Client, driver.Wait)
-	if err != nil {
-		return nil, err
-	}
+func (c *Cluster) registrationsOf(ctx context.Context, selectors []kube.PodSelector) (registrations, error) {
 	var nodes storagev1.CSINodeList
 	pods, err := c.Client.Pods(ctx, selectors...)
 	if err := cmp.Or(err, c.Client.List(ctx, &nodes)); err != nil {

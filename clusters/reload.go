@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plimsoll/plimsoll/clusters/images"
-	"github.com/plimsoll/plimsoll/driverfile"
 	"github.com/plimsoll/plimsoll/kube"
 )
 
@@ -44,11 +43,15 @@ func (c *Cluster) Install(ctx context.Context, store *images.Store, driver Drive
 		if err := c.applyOrReplace(ctx, install.manifests.Objects); err != nil {
 			return err
 		}
-		outdated, err := c.registrationsOf(ctx, driver)
+		selectors, err := PodsOf(ctx, c.Client, driver.Wait)
 		if err != nil {
 			return err
 		}
-		if err := c.replacePods(ctx, driver.Wait); err != nil {
+		outdated, err := c.registrationsOf(ctx, selectors)
+		if err != nil {
+			return err
+		}
+		if err := c.replacePods(ctx, selectors); err != nil {
 			return err
 		}
 		return c.awaitDriver(ctx, driver, outdated)
@@ -97,11 +100,7 @@ func (c *Cluster) loadChangedImages(ctx context.Context, m Manifests) error {
 }
 
 // replacePods deletes the workloads' pods at once, where a rolling update would take one at a time and miss a tag that has moved.
-func (c *Cluster) replacePods(ctx context.Context, workloads []driverfile.Workload) error {
-	selectors, err := PodsOf(ctx, c.Client, workloads)
-	if err != nil {
-		return err
-	}
+func (c *Cluster) replacePods(ctx context.Context, selectors []kube.PodSelector) error {
 	var served []kube.PodSelector
 	for _, selector := range selectors {
 		pods, err := c.Client.Pods(ctx, selector)
