@@ -60,13 +60,13 @@ func (c *Cluster) provision(ctx context.Context) error {
 	}
 }
 
-// colours matches those that systemd prints.
-var colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+// forTerminal matches the colours and carriage returns in a node's log.
+var forTerminal = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
 
 // withBootLog adds what the node printed last, which is lost once it is removed.
 func (c *Cluster) withBootLog(ctx context.Context, node, problem string) error {
 	log, err := c.Engine.Run(ctx, "logs", "--tail", "6", node)
-	return errors.Join(fmt.Errorf("%s. The log of %s ends:\n%s", problem, node, colours.ReplaceAllString(log, "")), err)
+	return errors.Join(fmt.Errorf("%s. The log of %s ends:\n%s", problem, node, forTerminal.ReplaceAllString(log, "")), err)
 }
 
 func (c *Cluster) createNodes(ctx context.Context) error {
