@@ -38,7 +38,7 @@ if use_host; then
 	mkdir -p out/vm
 	cp -R "$work/job/out/." out/vm
 else
-	test/vm/vm.sh --out out/vm "$work/job" ./e2e.sh tester "${scenarios[@]}" &
+	test/vm/vm.sh --slow-clock --out out/vm "$work/job" ./e2e.sh tester "${scenarios[@]}" &
 	wait $! || status=$?
 fi
 

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Usage: test/vm/vm.sh [--out DIR] JOB COMMAND [ARG...]
+# Usage: test/vm/vm.sh [--slow-clock] [--out DIR] JOB COMMAND [ARG...]
 #
 # Runs COMMAND as root in a throwaway virtual machine that has Docker, cgroup v2, device-mapper
 # and no network. It streams the output and exits with the command's status, or with 2 if the
 # machine failed. A copy of the directory JOB is the working directory, /job. The user "tester" is
 # in the docker group. Paths are absolute, or relative to the repository's root.
 #
-# With --out, DIR receives what the command left in /job/out.
+# With --out, DIR receives what the command left in /job/out. With --slow-clock, an emulated machine's
+# clock runs at a quarter of the real rate, so that the fixed timeouts of kind and Kubernetes suit its speed.
 #
 # PLIMSOLL_VM_TIMEOUT (default 2h) bounds the run; PLIMSOLL_VM_MEMORY (default 8G) sizes it.
 #
@@ -15,12 +16,16 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-out=''
+out='' slow_clock=''
+if [[ ${1:-} == --slow-clock ]]; then
+	slow_clock=1
+	shift
+fi
 if [[ ${1:-} == --out ]] && (($# > 1)); then
 	out=$2
 	shift 2
 fi
-[[ $# -gt 1 && -d $1 ]] || die "Usage: $0 [--out DIR] JOB COMMAND [ARG...]"
+[[ $# -gt 1 && -d $1 ]] || die "Usage: $0 [--slow-clock] [--out DIR] JOB COMMAND [ARG...]"
 job=$1
 shift
 
@@ -36,11 +41,17 @@ kvm_works() {
 		-append 'console=ttyS0 quiet panic=-1' &>/dev/null && grep -q 'mount root' "$work/probe"
 }
 
+# With random addresses, the emulator would translate each program anew every time that it starts.
+kernel_args=(norandmaps root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
+	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
 if kvm_works; then
 	qemu+=(-accel kvm -cpu host)
 else
 	# Westmere has AES instructions but no AVX, which is slower emulated than absent.
 	qemu+=(-accel 'tcg,thread=multi' -cpu Westmere)
+	# The guest reads the host's time stamp counter, and is told that it ticks four times as fast.
+	# Its ticks are periodic, as a one-shot timer would fire early again and again.
+	[[ -z $slow_clock ]] || kernel_args+=(highres=off nohz=off "tsc_early_khz=$(awk '/^cpu MHz/ { printf "%d", $4 * 4000; exit }' /proc/cpuinfo)")
 fi
 
 mkdir -p "$work/job/out"
@@ -52,9 +63,6 @@ rm -rf "$work/job"
 truncate -s 4G "$work/result.raw"
 qemu-img create -q -f qcow2 -b "$disk/root.raw" -F raw "$work/root.qcow2"
 
-# With random addresses, the emulator would translate each program anew every time that it starts.
-kernel_args=(norandmaps root=/dev/vda rw rootfstype=ext4 fsck.mode=skip console=ttyS0 quiet panic=-1 systemd.unit=job.target
-	mitigations=off audit=0 nowatchdog no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests)
 drive=if=virtio,cache=unsafe,discard=unmap
 cpus=$(nproc)
 : >"$work/output"

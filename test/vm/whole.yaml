@@ -1,3 +1,3 @@
 version: 1
 cluster: {nodeImage: "kindest/node:built", workers: 2, zones: 2}
-timeoutScale: 20
+timeoutScale: 5
