@@ -55,7 +55,7 @@ jobs:
       matrix:
         target: [mutants, test-dm, test-vm, test-faults, test-drivers, soak]
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 200
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with: {persist-credentials: false}
